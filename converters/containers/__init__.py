@@ -1,0 +1,1 @@
+"""The containers that formats are packed in, opened under a budget."""

@@ -1,0 +1,83 @@
+"""Tell a format from its content."""
+
+import re
+
+from munseo.converters.errors import Encrypted, UnsupportedFormat
+from munseo.converters.model import SourceFormat
+from munseo.converters.source import Source
+
+COMPOUND_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_SUPPORTED = "munseo reads HWP, HWPX, PDF, Office, CSV and text; for other formats set MUNSEO_CONVERTER__COMMAND."
+_PICTURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\x00", b"MM\x00*")
+_STREAMS: dict[str, SourceFormat] = {
+    "FileHeader": "hwp5",
+    "WordDocument": "doc",
+    "Workbook": "xls",
+    "Book": "xls",
+    "PowerPoint Document": "ppt",
+}
+_FOLDERS: dict[str, SourceFormat] = {"contents/": "hwpx", "word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
+_DRM = {b"SCDSA": "SoftCamp", b"\x9b DRMONE": "Fasoo", b"<DOCUMENT SAFER": "MarkAny", b"<## NASCA DRM": "NASCA"}
+_OTHERS = {
+    b"{\\rtf": "an RTF document",
+    b"GIF8": "a GIF picture",
+    b"%!PS": "PostScript",
+    b"\x1f\x8b": "a gzip archive",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"Rar!\x1a": "a RAR archive",
+    b"HWP Document File V": "an HWP document older than version 3",
+}
+_HWPML = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<(?:!DOCTYPE\s+)?HWPML\b", re.DOTALL)
+
+
+def detect(source: Source) -> SourceFormat:
+    data = source.data
+    if not data:
+        raise UnsupportedFormat("The file is empty (0 bytes). Copy or download it again.")
+    if data.startswith(COMPOUND_SIGNATURE):
+        return _detect_compound(source)
+    if data.startswith(b"PK\x03\x04"):
+        return _detect_package(source)
+    if data.startswith(b"HWP Document File V3"):
+        return "hwp3"
+    if data.startswith(_PICTURES):
+        return "image"
+    for signature, vendor in _DRM.items():
+        if data.startswith(signature):
+            raise Encrypted(f"The file is wrapped in {vendor} DRM. Have its owner export it without DRM.")
+    for signature, description in _OTHERS.items():
+        if data.startswith(signature):
+            raise UnsupportedFormat(f"The file is {description}. {_SUPPORTED}")
+    # A PDF may follow a preamble, but a note that merely mentions the signature is no PDF.
+    if data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and b"startxref" in data[-2048:]):
+        return "pdf"
+    if _HWPML.match(data[:8192].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")):
+        return "hwpml"
+
+    from munseo.converters.readers.plain import detect_plain
+
+    plain = detect_plain(source)
+    if plain is None:
+        raise UnsupportedFormat(f"The file's content is not a known document format. {_SUPPORTED}")
+    return plain
+
+
+def _detect_compound(source: Source) -> SourceFormat:
+    for stream, source_format in _STREAMS.items():
+        if stream in source.compound:
+            return source_format
+    raise UnsupportedFormat(f"The file is a compound file that holds no known document. {_SUPPORTED}")
+
+
+def _detect_package(source: Source) -> SourceFormat:
+    package = source.package
+    for name in package.names:
+        name = name.replace("\\", "/").lower()
+        for folder, source_format in _FOLDERS.items():
+            if name.startswith(folder) and name.endswith((".xml", ".hpf")):
+                is_hwpx = "Contents/content.hpf" in package or "Contents/section0.xml" in package
+                if is_hwpx if source_format == "hwpx" else "[Content_Types].xml" in package:
+                    return source_format
+    if "content.xml" in package:
+        raise UnsupportedFormat(f"The file is an OpenDocument file. {_SUPPORTED}")
+    raise UnsupportedFormat(f"The file is a ZIP archive, not a document; unpack it first. {_SUPPORTED}")

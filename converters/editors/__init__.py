@@ -1,0 +1,1 @@
+"""Editors patch the original bytes, so that what the model does not hold survives."""

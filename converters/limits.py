@@ -1,0 +1,47 @@
+"""What one document may cost."""
+
+from munseo.converters.errors import TooLarge
+
+MAX_NODES = 30_000_000  # records and XML elements, together
+MAX_DEPTH = 64  # tables, boxes and groups inside one another
+MAX_MEMBERS = 50_000  # of a ZIP or compound file
+MAX_GRID_CELLS = 50_000_000  # rows × columns of one table, empty cells included
+
+
+class Budget:
+    """Counts what one document has inflated and parsed so far."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        self.bytes_left = max_bytes
+        self.nodes_left = MAX_NODES
+
+    def spend_bytes(self, count: int) -> None:
+        self.bytes_left -= count
+        if self.bytes_left < 0:
+            raise TooLarge(
+                f"The document inflates to more than {self.max_bytes:,} bytes. "
+                "If you trust it, raise MUNSEO_MAX_DECOMPRESSED_BYTES."
+            )
+
+    def spend_nodes(self, count: int) -> None:
+        self.nodes_left -= count
+        if self.nodes_left < 0:
+            raise TooLarge(
+                f"The document has more than {MAX_NODES:,} records or elements. Split it into smaller files."
+            )
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise TooLarge(f"The document nests objects more than {MAX_DEPTH} deep. Flatten it and save it again.")
+
+
+def check_members(count: int) -> None:
+    if count > MAX_MEMBERS:
+        raise TooLarge(f"The file holds more than {MAX_MEMBERS:,} parts. Split it into smaller files.")
+
+
+def check_grid(rows: int, columns: int) -> None:
+    if rows * columns > MAX_GRID_CELLS:
+        raise TooLarge(f"A table of {rows:,} × {columns:,} has more than {MAX_GRID_CELLS:,} cells. Split the table.")

@@ -1,0 +1,37 @@
+"""What a caller may ask of readers, writers and external converters."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+OutputFormat: TypeAlias = Literal["markdown", "text", "html", "json", "chunks"]
+TableStyle: TypeAlias = Literal["auto", "pipe", "html"]
+PdfEngine: TypeAlias = Literal["pdfium", "pdfminer"]
+
+
+class ReadOptions(Struct, frozen=True, kw_only=True):
+    name: str = ""  # the file's name; it decides only among plain-text formats
+    passwords: tuple[str, ...] = ()  # candidates, tried in order
+    encoding: str | None = None
+    encoding_candidates: tuple[str, ...] = ("utf_8", "utf_16", "cp949", "cp1252")
+    images: bool = False
+    read_distribution: bool = True
+    pdf_engine: PdfEngine = "pdfium"
+    ocr_command: str | None = None  # Tesseract's absolute path; None turns OCR off
+    ocr_languages: str = "kor+eng"
+    max_decompressed_bytes: int = 1 << 30
+
+
+class WriteOptions(Struct, frozen=True, kw_only=True):
+    tables: TableStyle = "auto"
+    chunk_chars: int = 2000
+    source_key: str = ""  # named in each chunk
+    asset_folder: str = ""  # where pictures are stored, relative to the output and not yet URL-quoted
+
+
+class ConverterOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    command: str | None = None
+    args: tuple[str, ...] = ("{input}",)
+    mode: Literal["fallback", "always"] = "fallback"
+    timeout_seconds: float = 60
+    max_output_bytes: int = 32 << 20

@@ -1,0 +1,1 @@
+"""One reader for each source format. Each exposes `read(source: Source) -> Document`."""

@@ -1,0 +1,101 @@
+"""The JSON shapes of what users ask to be written: cell values, sheets and edit operations."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr
+from pydantic.alias_generators import to_camel
+
+
+class Model(BaseModel):
+    """camelCase in JSON, snake_case in Python, and no unknown fields."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
+        hide_input_in_errors=True,
+    )
+
+
+class Formula(Model):
+    formula: str = Field(min_length=1, description="A spreadsheet formula, such as SUM(A1:A3).")
+
+
+Number: TypeAlias = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+CellValue: TypeAlias = StrictStr | StrictBool | StrictInt | Number | Formula | None
+Rows: TypeAlias = list[list[CellValue]]
+Ordinal: TypeAlias = Annotated[int, Field(ge=1, strict=True)]
+
+
+class Sheet(Model):
+    name: str
+    rows: Rows = []
+
+
+class ReplaceText(Model):
+    """Replace text, keeping its formatting. DOCX, HWPX, PPTX, Markdown and text."""
+
+    op: Literal["replace_text"] = "replace_text"
+    text: str = Field(min_length=1, description="The exact text to find, within one paragraph.")
+    new_text: str
+    count: Ordinal | Literal["all"] = Field(default=1, description='How many matches to replace, or "all".')
+
+
+class AppendParagraph(Model):
+    """Add a paragraph at the end. DOCX, HWPX, Markdown and text."""
+
+    op: Literal["append_paragraph"] = "append_paragraph"
+    text: str
+
+
+class GridOperation(Model):
+    sheet: Ordinal | StrictStr | None = Field(default=None, description="XLSX: name or number; the first by default.")
+    table: Ordinal | None = Field(default=None, description="DOCX and HWPX: the table's number, from 1.")
+
+
+class SetCell(GridOperation):
+    """Set one cell. XLSX, CSV, and tables of DOCX and HWPX. A string is always stored as text."""
+
+    op: Literal["set_cell"] = "set_cell"
+    row: Ordinal
+    column: Ordinal
+    value: CellValue
+
+
+class AppendRows(GridOperation):
+    """Add rows after the last one. XLSX, CSV, and tables of DOCX and HWPX."""
+
+    op: Literal["append_rows"] = "append_rows"
+    rows: Rows = Field(min_length=1)
+
+
+class AddSheet(Model):
+    """Add a sheet at the end. XLSX."""
+
+    op: Literal["add_sheet"] = "add_sheet"
+    name: str
+    rows: Rows = []
+
+
+class FillFields(Model):
+    """Fill HWPX click-here fields or DOCX content controls."""
+
+    op: Literal["fill_fields"] = "fill_fields"
+    values: dict[str, str] = Field(min_length=1, description="Field name to text.")
+
+
+Operation: TypeAlias = Annotated[
+    ReplaceText | AppendParagraph | SetCell | AppendRows | AddSheet | FillFields, Field(discriminator="op")
+]
+
+
+class Content(Model):
+    """What a new document holds: exactly one of `content`, `sheets` and `rows`."""
+
+    title: str | None = None
+    content: str | None = Field(default=None, description="Markdown, for DOCX, PDF, HWPX, Markdown or text.")
+    sheets: list[Sheet] | None = Field(default=None, description="For XLSX.")
+    rows: Rows | None = Field(default=None, description="For CSV, or a one-sheet XLSX.")

@@ -1,0 +1,46 @@
+"""One document being read: its bytes, the caller's options, its budget and its warnings."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from munseo.converters.errors import Encrypted
+from munseo.converters.limits import Budget
+from munseo.converters.options import ReadOptions
+
+if TYPE_CHECKING:
+    from munseo.converters.containers.compound import Compound
+    from munseo.converters.containers.package import Package
+
+
+class Source:
+    """Detection and the reader share one `Source`, so a container is opened once."""
+
+    def __init__(self, data: bytes, options: ReadOptions) -> None:
+        self.data = data
+        self.options = options
+        self.budget = Budget(options.max_decompressed_bytes)
+        self.warnings: dict[str, None] = {}
+
+    def warn(self, message: str) -> None:
+        """Name something that was not read. A repeated message is kept once."""
+        self.warnings[message] = None
+
+    def locked(self) -> Encrypted:
+        """The error for a password-protected document that no given password opened."""
+        if self.options.passwords:
+            return Encrypted("The document is password-protected, and the password is wrong. Check --password-file.")
+        return Encrypted("The document is password-protected, and no password was given. Pass it with --password-file.")
+
+    @cached_property
+    def compound(self) -> Compound:
+        from munseo.converters.containers.compound import Compound
+
+        return Compound(self.data, self.budget)
+
+    @cached_property
+    def package(self) -> Package:
+        from munseo.converters.containers.package import Package
+
+        return Package(self.data, self.budget)

@@ -1,0 +1,1 @@
+"""One small interface over a local directory and S3."""

@@ -1,0 +1,38 @@
+"""The interface that the local and S3 stores share."""
+
+from collections.abc import Iterator
+from typing import IO, NamedTuple, Protocol
+
+
+class Entry(NamedTuple):
+    key: str
+    size: int
+    version: str  # the ETag, or a local file's size and nanosecond mtime; equal from `list`, `stat`, reads and writes
+    problem: str = ""  # set by `list` for what it found but cannot offer, such as an unreadable folder
+
+
+class Store(Protocol):
+    """A folder or a prefix. Keys are relative to it, use "/", and never lead outside it."""
+
+    def list(self, prefix: str = "") -> Iterator[Entry]:
+        """Stream every object below the folder `prefix`, ordered by the UTF-8 bytes of its key, as S3 does."""
+
+    def stat(self, key: str) -> Entry | None: ...
+
+    def read(self, key: str, max_bytes: int) -> tuple[bytes, Entry]:
+        """Raises `Oversized` before the body is downloaded."""
+
+    def stream(self, key: str) -> tuple[Iterator[bytes], Entry]:
+        """The object in pieces, for those too large to hold."""
+
+    def write(self, key: str, data: bytes | IO[bytes]) -> Entry:
+        """Readers see the old object or the new one, never a part. A replaced local file keeps its mode."""
+
+    def create(self, key: str, data: bytes | IO[bytes]) -> Entry:
+        """Raises `Exists` unless the key is free; of two racers exactly one wins."""
+
+    def replace(self, key: str, data: bytes | IO[bytes], version: str) -> Entry:
+        """Raises `Changed` unless the object is still at `version`."""
+
+    def delete(self, key: str) -> None:
+        """A key that is not there is no error."""

@@ -1,0 +1,1 @@
+"""Where a job runs: the sandbox, the queues and their records."""
