@@ -1,1 +1,42 @@
 """One writer for each output format."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from munseo.converters.model import Document
+from munseo.converters.options import OutputFormat, WriteOptions
+from munseo.converters.writers.outline import Outline, OutlineEntry
+
+__all__ = ["WRITERS", "OutlineEntry", "Writer", "render", "render_with_outline"]
+
+
+class Writer(NamedTuple):
+    module: str  # of this package, imported on first use
+    extension: str
+    version: int  # raise it when the writer's output changes: the next ingest then writes this format again
+
+
+WRITERS: dict[OutputFormat, Writer] = {
+    "markdown": Writer("markdown", ".md", 1),
+    "text": Writer("text", ".txt", 1),
+    "html": Writer("html", ".html", 1),
+    "json": Writer("json", ".json", 1),
+    "chunks": Writer("chunks", ".jsonl", 1),
+}
+_OUTLINED = ("markdown", "text")
+
+
+def render(document: Document, format: OutputFormat, options: WriteOptions) -> str:
+    text: str = import_module(f"{__name__}.{WRITERS[format].module}").write(document, options)
+    return text
+
+
+def render_with_outline(
+    document: Document, format: OutputFormat, options: WriteOptions
+) -> tuple[str, tuple[OutlineEntry, ...]]:
+    """The same text as `render`, and where its headings and tables stand. Only Markdown and text have an outline."""
+    if format not in _OUTLINED:
+        return render(document, format, options), ()
+    outline = Outline()
+    text: str = import_module(f"{__name__}.{WRITERS[format].module}").write(document, options, outline)
+    return text, tuple(outline.entries)
