@@ -1,0 +1,91 @@
+"""Open Packaging Conventions: how the parts of a DOCX, XLSX or PPTX name one another."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from munseo.converters.containers.package import Package
+from munseo.converters.containers.xml import Element, parse_xml
+from munseo.converters.errors import Malformed
+
+_TRANSITIONAL_R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_STRICT_R = "{http://purl.oclc.org/ooxml/officeDocument/relationships}"
+_STRICT_NAMESPACE = re.compile(rb'(xmlns(?::[^=\s]+)?=")http://purl\.oclc\.org/ooxml/(\w+)/(\w+)"')
+_USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
+
+
+class Relationship(NamedTuple):
+    id: str
+    type: str  # the last word of the type's URI ("styles", "image"), which strict and transitional files share
+    target: str  # a member's name, or the URL as written when external
+    external: bool
+
+
+def relationships(package: Package, part: str = "") -> dict[str, Relationship]:
+    """The relationships of `part` by id, or the package's own. A target may be missing from the package."""
+    folder, name = posixpath.split(part)
+    listing = posixpath.join(folder, "_rels", f"{name}.rels")
+    if listing not in package:
+        return {}
+    found = {}
+    for element in parse_xml(package.read(listing), package.budget).iterchildren("{*}Relationship"):
+        key, target = element.get("Id", ""), element.get("Target", "")
+        external = element.get("TargetMode") == "External"
+        if not external:
+            target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip("/")
+            if target not in package:
+                target = unquote(target)
+        found[key] = Relationship(key, element.get("Type", "").rpartition("/")[2], target, external)
+    return found
+
+
+def main_part(package: Package) -> str:
+    """The name of the document, workbook or presentation part."""
+    named = [found.target for found in relationships(package).values() if found.type == "officeDocument"]
+    for name in (*named, *_USUAL_MAIN_PARTS):
+        if name in package:
+            return name
+    raise Malformed("The package has no main document, so it is damaged. Get another copy or save it again.")
+
+
+def relationship_id(element: Element, attribute: str = "id") -> str:
+    """The value of `r:id`, or of another attribute in that namespace; "" when absent."""
+    return element.get(_TRANSITIONAL_R + attribute) or element.get(_STRICT_R + attribute) or ""
+
+
+class Part:
+    """An XML part for reading. Strict namespaces read as transitional ones, so `root` is not for writing back."""
+
+    def __init__(self, package: Package, name: str) -> None:
+        self.package = package
+        self.name = name
+
+    @cached_property
+    def root(self) -> Element:
+        root = parse_xml(self.package.read(self.name), self.package.budget)
+        if str(root.tag).startswith("{http://purl.oclc.org/ooxml/"):
+            data = _STRICT_NAMESPACE.sub(rb'\1http://schemas.openxmlformats.org/\2/2006/\3"', etree.tostring(root))
+            root = parse_xml(data, self.package.budget)
+        return root
+
+    @cached_property
+    def relationships(self) -> dict[str, Relationship]:
+        return relationships(self.package, self.name)
+
+    def follow(self, key: str) -> Part | None:
+        """The part that a relationship's id names, if the package holds it."""
+        found = self.relationships.get(key)
+        if found is None or found.external or found.target not in self.package:
+            return None
+        return Part(self.package, found.target)
+
+    def related(self, kind: str) -> list[Part]:
+        """The parts that the package holds for one type of relationship."""
+        parts = (self.follow(found.id) for found in self.relationships.values() if found.type == kind)
+        return [part for part in parts if part is not None]

@@ -1,0 +1,100 @@
+"""A DrawingML chart as its title, its axis titles and a table of the data that the file caches."""
+
+from typing import NamedTuple, TypeAlias
+
+from munseo.converters.containers.xml import Element
+from munseo.converters.limits import check_grid
+from munseo.converters.model import Block, Caption, Cell, Location, Paragraph, Table
+
+_Points: TypeAlias = dict[int, str]
+
+
+class _Series(NamedTuple):
+    name: str
+    categories: _Points
+    columns: tuple[_Points, ...]  # the values; a bubble chart adds the sizes
+
+
+def chart_blocks(root: Element, location: Location) -> tuple[Block, ...]:
+    """`root` is a `c:chartSpace`, or the `cx:chartSpace` of newer charts such as waterfalls and treemaps."""
+    blocks: list[Block] = []
+    for title in root.iterfind("{*}chart/{*}title"):
+        if text := _label(title):
+            blocks.append(Caption((text,), location))
+    for title in root.iterfind("{*}chart/{*}plotArea/*/{*}title"):
+        if text := _label(title):
+            blocks.append(Paragraph((text,), location))
+
+    # Series with the same categories share a table; those of a scatter chart often have their own.
+    groups: dict[tuple[tuple[int, str], ...], list[_Series]] = {}
+    for series in _all_series(root):
+        key = tuple(series.categories.items()) or next(iter(groups), ())
+        groups.setdefault(key, []).append(series)
+    blocks.extend(table for group in groups.values() if (table := _table(group, location)).cells)
+
+    labels = (_label(label) for label in root.iter("{*}dLbl") if label.find(".//{*}r") is not None)
+    blocks.extend(Paragraph((text,), location) for text in labels if text)
+    return tuple(blocks)
+
+
+def _label(holder: Element) -> str:
+    """Typed rich text, else the cached text of the cells that it refers to."""
+    lines = (
+        "".join(piece.text or " " for piece in paragraph.iter("{*}t", "{*}br")) for paragraph in holder.iter("{*}p")
+    )
+    return " ".join(lines).strip() or " ".join(value.text or "" for value in holder.iter("{*}v")).strip()
+
+
+def _all_series(root: Element) -> list[_Series]:
+    found = []
+    for series in root.iter("{*}ser"):
+        categories = _points(series, "{*}cat") or _points(series, "{*}xVal")
+        columns = (_points(series, "{*}val") or _points(series, "{*}yVal"), _points(series, "{*}bubbleSize"))
+        found.append(_Series(_name(series), categories, tuple(filter(None, columns)) or ({},)))
+    data = {element.get("id"): element for element in root.iterfind("{*}chartData/{*}data")}
+    for series in root.iter("{*}series"):
+        reference = series.find("{*}dataId")
+        if reference is not None and (source := data.get(reference.get("val"))) is not None:
+            found.append(_Series(_name(series), _points(source, "{*}strDim"), (_points(source, "{*}numDim"),)))
+    return found
+
+
+def _name(series: Element) -> str:
+    holder = series.find("{*}tx")
+    return "" if holder is None else _label(holder)
+
+
+def _points(series: Element, tag: str) -> _Points:
+    holder = series.find(tag)
+    if holder is None:
+        return {}
+    numeric = tag == "{*}numDim" or next(holder.iter("{*}numCache", "{*}numLit"), None) is not None
+    points: _Points = {}
+    for point in holder.iter("{*}pt"):
+        text = (point.findtext("{*}v") or point.text or "").strip()
+        if text:
+            index = int(point.get("idx", "0"))
+            text = _number(text) if numeric else text
+            # Levels of categories are stored from the innermost out.
+            points[index] = f"{text} {points[index]}" if index in points else text
+    return points
+
+
+def _number(text: str) -> str:
+    try:
+        return f"{float(text):.15g}"  # Excel's precision, which turns 4.4000000000000004 back into 4.4
+    except ValueError:
+        return text
+
+
+def _table(group: list[_Series], location: Location) -> Table:
+    columns = [(series.name, points) for series in group for points in series.columns]
+    if group[0].categories:
+        columns.insert(0, ("", group[0].categories))
+    cells = [Cell(0, column, name) for column, (name, _) in enumerate(columns) if name]
+    header_rows = 1 if cells else 0
+    indexes = sorted({index for _, points in columns for index in points})
+    check_grid(len(indexes), len(columns))
+    for row, index in enumerate(indexes, header_rows):
+        cells.extend(Cell(row, column, points[index]) for column, (_, points) in enumerate(columns) if index in points)
+    return Table(header_rows + len(indexes), len(columns), tuple(cells), location, header_rows)
