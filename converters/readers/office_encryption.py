@@ -2,6 +2,7 @@
 
 import io
 import struct
+from typing import Any
 
 from munseo.converters.containers.compound import Compound
 from munseo.converters.errors import Encrypted
@@ -15,6 +16,11 @@ _WORD_ENCRYPTED, _WORD_OBFUSCATED = 0x0100, 0x8000
 _WORD_97 = 0xC1
 _FILE_PASS, _END_OF_GLOBALS = 0x002F, 0x000A
 _ENCRYPTED_USER_TOKEN = b"\xdf\xc4\xd1\xf3"
+_AGILE_BLOCK_KEYS = {
+    "encryptedVerifierHashInput": "fea7d2763b4b9e79",
+    "encryptedVerifierHashValue": "d7aa0f6d3061344e",
+    "encryptedKeyValue": "146e0be7abacd0d6",
+}
 
 
 def decrypt(source: Source) -> bytes | None:
@@ -27,11 +33,17 @@ def decrypt(source: Source) -> bytes | None:
 
     try:
         file = msoffcrypto.OfficeFile(io.BytesIO(source.data))
-        verify = {"verify_password": True} if file.format == "ooxml" else {}
         for password in filter(None, (*source.options.passwords, _EXCEL_PASSWORD, _POWERPOINT_PASSWORD)):
             plain = io.BytesIO()
             try:
-                file.load_key(password=password, **verify)
+                if file.format != "ooxml":
+                    file.load_key(password=password)
+                elif file.type != "agile":
+                    file.load_key(password=password, verify_password=True)
+                elif key := _agile_key(file.info, password):
+                    file.load_key(secret_key=key)
+                else:
+                    continue
                 file.decrypt(plain)
             except InvalidKeyError:
                 continue
@@ -39,6 +51,28 @@ def decrypt(source: Source) -> bytes | None:
     except DecryptionError as error:
         raise _unsupported(f"a scheme that is not supported ({error})") from error
     raise source.locked()
+
+
+def _agile_key(info: dict[str, Any], password: str) -> bytes | None:
+    """[MS-OFFCRYPTO] 2.3.4.11 to 13. msoffcrypto-tool's own derivation fails when the hash is shorter than the key."""
+    import hashlib
+
+    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+    algorithm = info["passwordHashAlgorithm"].lower().replace("-", "")
+    if algorithm not in ("sha1", "sha256", "sha384", "sha512"):
+        raise _unsupported("a hash other than SHA, which is not supported")
+    hasher, salt, key_size = getattr(hashlib, algorithm), info["passwordSalt"], info["passwordKeyBits"] // 8
+    digest = hasher(salt + password.encode("utf-16-le", "surrogatepass")).digest()
+    for round_number in range(info["spinValue"]):
+        digest = hasher(round_number.to_bytes(4, "little") + digest).digest()
+
+    def reveal(field: str) -> bytes:
+        key = hasher(digest + bytes.fromhex(_AGILE_BLOCK_KEYS[field])).digest().ljust(key_size, b"\x36")[:key_size]
+        return Cipher(algorithms.AES(key), modes.CBC(salt.ljust(16, b"\x36")[:16])).decryptor().update(info[field])
+
+    expected = hasher(reveal("encryptedVerifierHashInput")[: len(salt)]).digest()
+    return reveal("encryptedKeyValue")[:key_size] if reveal("encryptedVerifierHashValue").startswith(expected) else None
 
 
 def _unsupported(scheme: str) -> Encrypted:
@@ -50,6 +84,12 @@ def _is_encrypted(compound: Compound) -> bool:
     if any(name.startswith(("\x09DRMContent", "\x06DataSpaces/TransformInfo/DRM")) for name in compound.names):
         raise Encrypted("The document is under Microsoft rights management (IRM). Have its owner remove the DRM.")
     if "EncryptionInfo" in compound:
+        info = compound.read("EncryptionInfo")
+        if info.startswith(b"\4\0\4\0"):
+            if b"spinCount" not in info:
+                raise _unsupported("a certificate instead of a password")
+            if b'cipherAlgorithm="AES"' not in info or b"ChainingModeCFB" in info:
+                raise _unsupported("a cipher other than AES-CBC, which is not supported")
         return True
     if "WordDocument" in compound:
         version, flags = struct.unpack_from("<2xH6xH", compound.read("WordDocument"))

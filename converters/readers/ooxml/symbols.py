@@ -1,0 +1,48 @@
+"""Characters of the Symbol and Wingdings fonts, which Office stores as private-use codes from U+F020."""
+
+from functools import cache
+
+# Each string starts at its key's code.
+_FONTS = {
+    "symbol": {
+        0x20: " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
+        0xA0: "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊〈®©™∑",
+        0xF1: "〉∫",
+    },
+    "wingdings": {
+        0x20: " ✎✂✁",
+        0x28: "☎✆✉✉",
+        0x3F: "✍",
+        0x45: "☜☞☝☟",
+        0x4A: "☺😐☹",
+        0x6C: "●❍■□□❑❒⬧⧫◆❖⬥",
+        0x80: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
+        0x9E: "·•▪○○○◉◎○▪☐",
+        0xAA: "✦★",
+        0xD7: "⮘➢",
+        0xDF: "←→↑↓↖↗↙↘←➔↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳",
+        0xFB: "✗✓☒☑",
+    },
+    "wingdings 2": {
+        0x4F: "✗✓☒☑☒☒",
+        0x69: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
+        0x95: "••●●○○○○",
+        0xA1: "■■☐",
+    },
+    "wingdings 3": {0x70: "▲▼△▽◀▶◁▷", 0x7C: "◀▶"},
+}
+
+
+def symbol_text(text: str, font: str) -> str:
+    """`text` with the font's private-use codes as Unicode. A code with no known equivalent stays."""
+    name = font.lower()
+    return text.translate(_table(name)) if name in _FONTS else text
+
+
+@cache
+def _table(font: str) -> dict[int, str]:
+    return {
+        0xF000 + code: character
+        for start, characters in _FONTS[font].items()
+        for code, character in enumerate(characters, start)
+    }
