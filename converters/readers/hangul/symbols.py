@@ -1,0 +1,119 @@
+"""Characters that only Hancom's fonts draw, as standard Unicode. One whose meaning is unknown is kept as it is."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U000fffff]+")
+
+# Each string maps the codes that follow its key. Hangul draws the symbol-font range with Wingdings.
+_WINGDINGS = {
+    0xF020: " ✏✂✁👓🔔📖🕯☎✆✉🖃📪📫📬📭📁📂📄🗏🗐🗄⌛⌨🖰🖲🖳🖴🖫🖬✇✍",
+    0xF040: "🖎✌👌👍👎☜☞☝☟🖐☺😐☹💣☠⚐🏱✈☼💧❄🕆✞🕈✠✡☪☯ॐ☸♈♉",
+    0xF060: "♊♋♌♍♎♏♐♑♒♓&&●○■□□❑❒⬧⧫◆❖⬥⌧⮹⌘❀✿❝❞",
+    0xF080: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
+    0xF09E: "·•·○○○◉◎○▪◻",
+    0xF0AA: "✦★✶✴✹✵⯐⌖⟡⌑⯑✪✰",
+    0xF0B7: "•",  # a clock in Wingdings, but in documents nearly always Word's Symbol bullet
+    0xF0D5: "⌫⌦⮘➢⮙⮛⮈➲⮉⮋←→↑↓↖↗↙↘⬅➔⬆⬇⬉⬈⬋⬊⇦⇨⇧⇩⬄⇳⬁⬀⬃⬂▭▫✗✔☒☑",
+}
+# Meanings as rhwp (MIT, Edward Kim) records them from Hangul's own output.
+_HANCOM = {
+    0xF003B: "↓",
+    0xF0090: "✺",
+    0xF00DA: "▸",
+    0xF02EC: "◇",
+    0xF02EF: "·",
+    0xF02FB: "▸►",
+    0xF031C: "■",
+    0xF03A0: "↵",
+    0xF03A7: "⊟⊞",
+    0xF03C5: "□",
+    0xF03DA: "□",
+    0xF03EF: "한글과컴퓨터",
+    0xF03FF: "□",
+    0xF0806: "┌┬┐",
+    0xF080C: "└",
+    0xF080E: "┘━│┌",
+    0xF0817: "└",
+    0xF081A: "─",
+    0xF081C: "┈",
+    0xF0827: "═",
+    0xF0832: "═",
+    0xF0848: "━",
+    0xF0852: "“”《》",
+}
+_FRAMED_DIGITS = {0xF02B0: "⓪①②③④⑤⑥⑦⑧⑨", 0xF02CE: "❶❷❸❹❺❻❼❽❾"}
+_SEAL = 0xF012B
+# A framed number of two digits is two glyphs: the tens 1-9 with the frame's left half, the units 0-9 with its right.
+_HALF_FRAMES = (0xF0289, 0xF02BA, 0xF02D7)
+_HALF_DIGITS = {start + index: digit for start in _HALF_FRAMES for index, digit in enumerate("1234567890123456789")}
+_HALF_PAIR = re.compile("|".join(f"[{chr(s)}-{chr(s + 8)}][{chr(s + 9)}-{chr(s + 18)}]" for s in _HALF_FRAMES))
+
+_FRAME_GLYPHS = "◯○●□■△▲☼◇◆▢♲♺♻"
+_CIRCLED_SYLLABLES = "가나다라마바사아자차카타파하"
+_CIRCLED_CONSONANTS = "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ"
+
+
+def standard_text(text: str) -> str:
+    # Private-use characters are not printable, and this check costs half as much as a search.
+    if text.isprintable():
+        return text
+    return _PRIVATE_USE.sub(_standard_run, text)
+
+
+def overlapped_text(chars: str, border: int) -> str:
+    """글자 겹치기. `border` 0 is none; any frame reads as a circle, or as brackets where Unicode has no such form."""
+    text = standard_text(chars).strip()
+    # HWP 5 stores the frame as the first character as well; HWPX leaves it out.
+    inner = text.strip(_FRAME_GLYPHS).strip()
+    if not inner:
+        return text
+    if not border and inner == text:
+        return text
+    if len(inner) == 1 and ("CIRCLED" in unicodedata.name(inner, "")):
+        return inner
+    return _enclosed(inner)
+
+
+def _enclosed(text: str) -> str:
+    if text.isascii() and text.isdigit() and len(text) <= 2:
+        number = int(text)
+        for last, before_first in ((0, 0x24EA), (20, 0x2460 - 1), (35, 0x3251 - 21), (50, 0x32B1 - 36)):
+            if number <= last:
+                return chr(before_first + number)
+    if len(text) == 1:
+        if text.isascii() and text.isalpha():
+            return chr(ord(text) + (ord("Ⓐ") - ord("A") if text.isupper() else ord("ⓐ") - ord("a")))
+        for letters, first in ((_CIRCLED_SYLLABLES, "㉮"), (_CIRCLED_CONSONANTS, "㉠")):
+            if text in letters:
+                return chr(ord(first) + letters.index(text))
+    return f"({text})"
+
+
+def _standard_run(match: re.Match[str]) -> str:
+    run = _HALF_PAIR.sub(lambda pair: _enclosed(pair[0].translate(_HALF_DIGITS)), match[0]).translate(_symbols())
+    return run if run.isprintable() else run.translate(_old_hangul())
+
+
+@cache
+def _symbols() -> dict[int, str]:
+    runs = _WINGDINGS | _HANCOM | _FRAMED_DIGITS
+    table = {code: symbol for first, run in runs.items() for code, symbol in enumerate(run, first)}
+    return table | _HALF_DIGITS | {_SEAL: "(인)"}
+
+
+@cache
+def _old_hangul() -> dict[int, str]:
+    return load_code_table(Path(__file__).with_name("old_hangul.txt"))
+
+
+def load_code_table(path: Path) -> dict[int, str]:
+    """Each line holds a code in hex, then the text of that code and of those after it."""
+    table: dict[int, str] = {}
+    for line in path.read_text(encoding="utf-8").split("\n"):
+        if line and not line.startswith("#"):
+            first, *texts = line.split(" ")
+            table.update(enumerate(texts, int(first, 16)))
+    return table
