@@ -1,0 +1,112 @@
+"""A local file that is written out of sight and then appears whole."""
+
+import errno
+import fcntl
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+# The name does not grow with the target's, which may already be as long as a name can be.
+TEMPORARY_NAME = re.compile(r"\.munseo-[0-9a-f]{16}\.tmp")
+PIECE_BYTES = 1 << 20
+
+_NO_HARD_LINKS = {errno.EPERM, errno.EOPNOTSUPP, errno.ENOTSUP, errno.ENOSYS, errno.EMLINK, errno.EXDEV}
+_CAN_BE_NAMELESS = hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd")
+# File systems keep times to the nanosecond, to 100 ns, to 10 ms, to the second or to two seconds.
+_CLOCK_STEPS_NS = (1, 100, 10**7, 10**9, 2 * 10**9)
+
+
+@contextmanager
+def locked(folder: int) -> Iterator[None]:
+    """Excludes other threads too, as each opens the folder for itself. The kernel frees a dead process's lock."""
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    try:
+        yield
+    finally:
+        fcntl.flock(folder, fcntl.LOCK_UN)
+
+
+def sync_folder(folder: int) -> None:
+    try:
+        os.fsync(folder)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # network file systems have nothing to flush
+            raise
+
+
+class Draft:
+    """Nameless where the system allows, so that not even a killed process leaves it behind."""
+
+    def __init__(self, folder: int, mode: int) -> None:
+        self._folder = folder
+        self._name = f".munseo-{os.urandom(8).hex()}.tmp"
+        nameless = _open_nameless(folder, mode)
+        self._is_named = nameless is None
+        if nameless is None:
+            self._file = os.open(self._name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode, dir_fd=folder)
+        else:
+            self._file = nameless
+
+    def fill(self, data: bytes | IO[bytes], *, durable: bool) -> None:
+        with open(self._file, "wb", closefd=False) as file:
+            if isinstance(data, bytes | bytearray | memoryview):
+                file.write(data)
+            else:
+                while piece := data.read(PIECE_BYTES):
+                    file.write(piece)
+        if durable:
+            os.fsync(self._file)
+
+    def publish(self, name: str) -> os.stat_result:
+        """Take a name that was found free under the folder's lock; FileExistsError if another program was faster."""
+        try:
+            self._link(name)
+        except OSError as error:
+            if error.errno not in _NO_HARD_LINKS or not self._is_named:
+                raise
+            self._rename(name)
+        return os.fstat(self._file)
+
+    def supersede(self, name: str, old: os.stat_result) -> os.stat_result:
+        """Take the place, owner and mode of the file `old`, under the folder's lock."""
+        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):  # only root may give a file away
+                os.fchown(self._file, owner, group)
+        with suppress(PermissionError):  # FAT has no modes
+            os.fchmod(self._file, stat.S_IMODE(old.st_mode))
+        # The time is the version, and two writes can fall into one tick of the clock.
+        for step in _CLOCK_STEPS_NS:
+            if os.fstat(self._file).st_mtime_ns > old.st_mtime_ns:
+                break
+            os.utime(self._file, ns=(old.st_atime_ns, old.st_mtime_ns + step))
+        if not self._is_named:
+            self._link(self._name)
+            self._is_named = True
+        self._rename(name)
+        return os.fstat(self._file)
+
+    def close(self) -> None:
+        try:
+            if self._is_named:
+                with suppress(FileNotFoundError):
+                    os.unlink(self._name, dir_fd=self._folder)
+        finally:
+            os.close(self._file)
+
+    def _link(self, name: str) -> None:
+        source = self._name if self._is_named else f"/proc/self/fd/{self._file}"
+        os.link(source, name, src_dir_fd=self._folder, dst_dir_fd=self._folder, follow_symlinks=True)
+
+    def _rename(self, name: str) -> None:
+        os.replace(self._name, name, src_dir_fd=self._folder, dst_dir_fd=self._folder)
+        self._is_named = False
+
+
+def _open_nameless(folder: int, mode: int) -> int | None:
+    if _CAN_BE_NAMELESS:
+        with suppress(OSError):  # a real fault comes up again when the named file is opened
+            return os.open(".", os.O_TMPFILE | os.O_WRONLY, mode, dir_fd=folder)
+    return None

@@ -1,0 +1,251 @@
+"""A folder on this machine as a store."""
+
+import errno
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from stat import S_ISDIR, S_ISREG
+from typing import IO
+
+from munseo.storage.atomic import PIECE_BYTES, TEMPORARY_NAME, Draft, locked, sync_folder
+from munseo.storage.errors import BadLocation, Denied, Missing, StorageError, Unreachable
+from munseo.storage.location import Location, check_key, printable
+from munseo.storage.refusals import changed, exists, missing, oversized
+from munseo.storage.store import Entry
+
+_FOLDER = os.O_RDONLY | os.O_DIRECTORY
+_NO_PERMISSION = (Denied, "permission is denied. Give this user access to it and to its folder.")
+_DISK_FULL = (Unreachable, "the disk or its quota is full. Free some space and try again.")
+_FAULTS: dict[int | None, tuple[type[StorageError], str]] = {
+    errno.EACCES: _NO_PERMISSION,
+    errno.EPERM: _NO_PERMISSION,
+    errno.EROFS: (Denied, "the file system is read-only. Choose another destination."),
+    errno.ENOSPC: _DISK_FULL,
+    errno.EDQUOT: _DISK_FULL,
+    errno.EFBIG: (BadLocation, "the file system cannot hold a file this large. Choose another destination."),
+    errno.ENAMETOOLONG: (BadLocation, "a name is too long (255 bytes, or 85 Hangul letters, at most). Shorten it."),
+    errno.ENOTDIR: (BadLocation, "a part of the path is a file, not a folder. Check the path."),
+    errno.EISDIR: (BadLocation, "it is a folder, not a file. Name a file."),
+    errno.ELOOP: (BadLocation, "its symbolic links form a loop. Repair or remove them."),
+    errno.ENXIO: (BadLocation, "it is a pipe, socket or device, not a file. Save its content to a file."),
+    errno.EILSEQ: (BadLocation, "the file system does not accept a character of the name. Rename it."),
+}
+
+
+class LocalStore:
+    def __init__(self, folder: Location, *, durable: bool = True) -> None:
+        self._folder = folder
+        self._root = folder.resolved()
+        self._durable = durable
+
+    def list(self, prefix: str = "") -> Iterator[Entry]:
+        prefix = prefix.rstrip("/")
+        with self._explained("list", prefix):
+            top = self._root.child(self._resolve(prefix)) if prefix else self._root
+            stack = [_children(top.path, f"{prefix}/" if prefix else "")]
+        while stack:
+            key, child = next(stack[-1], ("", None))
+            if child is None:
+                stack.pop()
+                continue
+            try:
+                if key.endswith("/"):
+                    stack.append(_children(child.path, key))
+                elif entry := self._listed(key, child, top):
+                    yield entry
+            except FileNotFoundError:
+                continue  # deleted since its folder was read
+            except OSError as error:
+                yield Entry(key, 0, "", str(self._fault(error, "read", key)))
+
+    def stat(self, key: str) -> Entry | None:
+        with self._explained("read", key), suppress(FileNotFoundError, NotADirectoryError):
+            status = os.stat(self._root.child(self._resolve(key)).path)
+            return _entry(key, status) if S_ISREG(status.st_mode) else None
+        return None
+
+    def read(self, key: str, max_bytes: int) -> tuple[bytes, Entry]:
+        file, entry = self._open(key)
+        with self._explained("read", key), file:
+            if entry.size > max_bytes:
+                raise oversized(self._folder.child(key), entry.size, max_bytes)
+            data = file.read(entry.size)
+            self._check_still(file, entry)
+        return data, entry
+
+    def stream(self, key: str) -> tuple[Iterator[bytes], Entry]:
+        file, entry = self._open(key)
+
+        def pieces() -> Iterator[bytes]:
+            with self._explained("read", key), file:
+                while piece := file.read(PIECE_BYTES):
+                    yield piece
+                self._check_still(file, entry)
+
+        return pieces(), entry
+
+    def write(self, key: str, data: bytes | IO[bytes]) -> Entry:
+        return self._put(key, data, lambda old: None)
+
+    def create(self, key: str, data: bytes | IO[bytes]) -> Entry:
+        def require_free(old: os.stat_result | None) -> None:
+            if old is not None:
+                raise exists(self._folder.child(key))
+
+        return self._put(key, data, require_free)
+
+    def replace(self, key: str, data: bytes | IO[bytes], version: str) -> Entry:
+        def require_version(old: os.stat_result | None) -> None:
+            if old is None or _entry(key, old).version != version:
+                raise changed(self._folder.child(key))
+
+        return self._put(key, data, require_version)
+
+    def delete(self, key: str) -> None:
+        self._check(key)
+        parent, _, name = key.rpartition("/")
+        with (
+            self._explained("delete", key),
+            suppress(FileNotFoundError, NotADirectoryError),
+            # Only the folder is resolved, so deleting a link spares its target.
+            self._entered(self._resolve(parent) if parent else "") as folder,
+            locked(folder),
+        ):
+            os.unlink(name, dir_fd=folder)
+
+    def _put(self, key: str, data: bytes | IO[bytes], require: Callable[[os.stat_result | None], None]) -> Entry:
+        def current(folder: int, name: str) -> os.stat_result | None:
+            try:
+                old = os.stat(name, dir_fd=folder, follow_symlinks=False)
+            except FileNotFoundError:
+                old = None
+            require(old)
+            if old is not None:
+                _require_file(old)
+            return old
+
+        with self._explained("write", key):
+            parent, _, name = self._resolve(key).rpartition("/")
+            with self._entered(parent, make=True) as folder:
+                old = current(folder, name or ".")
+                with closing(Draft(folder, 0o666 if old is None else old.st_mode & 0o777)) as draft:
+                    draft.fill(data, durable=self._durable)
+                    status = None
+                    while status is None:
+                        with locked(folder), suppress(FileExistsError):
+                            old = current(folder, name)
+                            status = draft.publish(name) if old is None else draft.supersede(name, old)
+                if self._durable:
+                    sync_folder(folder)
+        return _entry(key, status)
+
+    def _open(self, key: str) -> tuple[IO[bytes], Entry]:
+        with self._explained("read", key):
+            parent, _, name = self._resolve(key).rpartition("/")
+            with self._entered(parent) as folder:
+                # Without O_NONBLOCK, opening a FIFO waits for a writer.
+                descriptor = os.open(name or ".", os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW, dir_fd=folder)
+            try:
+                status = os.fstat(descriptor)
+                _require_file(status)
+            except OSError:
+                os.close(descriptor)
+                raise
+            return open(descriptor, "rb"), _entry(key, status)
+
+    def _check_still(self, file: IO[bytes], entry: Entry) -> None:
+        if _entry(entry.key, os.fstat(file.fileno())) != entry:
+            raise Unreachable(f"{self._shown(entry.key)} is being written by another program. Try again afterwards.")
+
+    def _listed(self, key: str, child: os.DirEntry[str], top: Location) -> Entry | None:
+        if child.is_symlink():
+            target = Location(None, child.path)
+            if target.relative_to(self._root) is None:
+                return Entry(key, 0, "", str(self._leads_outside(key)))
+            if child.is_dir() and target.relative_to(top) is not None:
+                return None  # its files are listed under their own names
+            if not os.path.exists(child.path):
+                return Entry(key, 0, "", f"{self._shown(key)} is a broken symbolic link. Repair or remove it.")
+        status = child.stat()
+        _require_file(status)
+        return _entry(key, status)
+
+    def _check(self, key: str) -> None:
+        check_key(key, self._folder)
+        if not {"", "."}.isdisjoint(key.split("/")):
+            raise BadLocation(f"{self._shown(key)} cannot be a local file: a part of it is empty or '.'. Rename it.")
+
+    def _resolve(self, key: str) -> str:
+        """The key with its symbolic links followed."""
+        self._check(key)
+        real_key = self._root.child(key).relative_to(self._root)
+        if real_key is None:
+            raise self._leads_outside(key)
+        return real_key
+
+    @contextmanager
+    def _entered(self, real_key: str, *, make: bool = False) -> Iterator[int]:
+        """Open a folder step by step, so that a link put in its path after `_resolve` is not followed."""
+        top, names = self._root, real_key.split("/") if real_key else []
+        while make and not os.path.lexists(top.path) and top != top.parent:
+            names.insert(0, top.name)
+            top = top.parent
+        folder = os.open(top.path, _FOLDER)
+        try:
+            for name in names:
+                if make:
+                    with suppress(FileExistsError):
+                        os.mkdir(name, dir_fd=folder)
+                        if self._durable:
+                            sync_folder(folder)
+                outer, folder = folder, os.open(name, _FOLDER | os.O_NOFOLLOW, dir_fd=folder)
+                os.close(outer)
+            yield folder
+        finally:
+            os.close(folder)
+
+    @contextmanager
+    def _explained(self, action: str, key: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise self._fault(error, action, key) from error
+
+    def _fault(self, error: OSError, action: str, key: str) -> StorageError:
+        if error.errno == errno.ENOENT or (error.errno == errno.ENOTDIR and action == "read"):
+            if action == "write":
+                return Missing(f"Cannot write {self._shown(key)}: its folder is gone or cannot be made. Check it.")
+            return missing(self._folder.child(key))
+        kind, cause = _FAULTS.get(error.errno, (Unreachable, f"{error.strerror or error}. Check the disk."))
+        return kind(f"Cannot {action} {self._shown(key)}: {cause}")
+
+    def _leads_outside(self, key: str) -> Denied:
+        return Denied(
+            f"{self._shown(key)} leads outside {self._shown('')} through a symbolic link. "
+            "Copy the target into the folder, or name the target itself."
+        )
+
+    def _shown(self, key: str) -> str:
+        return printable(self._folder.child(key))
+
+
+def _children(path: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """A folder's key ends in "/", which sorts it where S3 would put the keys below it."""
+    with os.scandir(path) as found:
+        children = [
+            (prefix + child.name + ("/" if child.is_dir(follow_symlinks=False) else ""), child)
+            for child in found
+            if not TEMPORARY_NAME.fullmatch(child.name)
+        ]
+    children.sort(key=lambda pair: os.fsencode(pair[0]))
+    return iter(children)
+
+
+def _require_file(status: os.stat_result) -> None:
+    if not S_ISREG(status.st_mode):
+        code = errno.EISDIR if S_ISDIR(status.st_mode) else errno.ENXIO
+        raise OSError(code, os.strerror(code))
+
+
+def _entry(key: str, status: os.stat_result) -> Entry:
+    return Entry(key, status.st_size, f"{status.st_size}-{status.st_mtime_ns}")
