@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
+from cryptography.hazmat.decrepit.ciphers.algorithms import TripleDES
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from munseo.converters.containers.xml import Element, parse_xml
@@ -16,7 +17,8 @@ from munseo.converters.source import Source
 _BLOCK_BYTES = 16
 _CHUNK_BYTES = 8192
 _TOP_BITS = bytes(b"01"[value >> 7] for value in range(256))
-_CURRENT_SCHEME = 4
+_KNOWN_SCHEMES = (0, 4)
+_DES_TRAILER_BYTES = 8
 _DOC_INFO_FIRST_TAG = 0x10
 _MAX_ITERATIONS = 1_000_000  # Hangul uses 1,024
 _CHECKED_BYTES = 1024
@@ -25,26 +27,46 @@ _CHECKED_BYTES = 1024
 def hwp5_decryptor(source: Source, header: bytes) -> Callable[[bytes], bytes]:
     """Find the password. The result maps a stored stream to its plain, still compressed bytes."""
     stored = source.compound.read("DocInfo")[:_CHECKED_BYTES]
+    # Older files leave EncryptVersion at 0, so the header cannot choose between the two ciphers.
     for password in source.options.passwords:
-        for key in _hwp5_keys(password):
-            if _starts_doc_info(_decrypt_bitwise(key, stored), compressed=bool(header[36] & 1)):
-                return partial(_decrypt_bitwise, key)
+        decryptors = [partial(_decrypt_bitwise, key) for key in _aes_keys(password)]
+        for decrypt in (*decryptors, partial(_decrypt_des_stream, password)):
+            if _starts_doc_info(decrypt(stored), compressed=bool(header[36] & 1)):
+                return decrypt
     scheme = int.from_bytes(header[44:48], "little")
-    if source.options.passwords and scheme not in (0, _CURRENT_SCHEME):
+    if source.options.passwords and scheme not in _KNOWN_SCHEMES:
         raise Encrypted(
-            f"The document is locked with a password scheme from before Hangul 2007 (EncryptVersion {scheme}), "
-            "which is not published. Open it in Hangul and save it again."
+            f"The password is wrong, or the document's password scheme (EncryptVersion {scheme}) is one that Hancom "
+            "has not published. Check --password-file, or open the document in Hangul and save it again."
         )
     raise source.locked()
 
 
-def _hwp5_keys(password: str) -> list[bytes]:
+def decrypt_des(password: str, stored: bytes) -> bytes:
+    """The cipher of HWP 3 and of early HWP 5: DES in ECB mode, under the password folded into 56 bits."""
+    folded = bytearray(7)
+    for index, byte in enumerate(password.encode("utf-16-le", "replace")):
+        folded[index % 7] = _rotated(folded[index % 7] ^ byte)
+    bits = int.from_bytes(folded)
+    key = bytes((bits >> shift & 0x7F) << 1 for shift in range(49, -1, -7))
+    return Cipher(TripleDES(key * 3), modes.ECB()).decryptor().update(stored)  # three equal keys make single DES
+
+
+def _decrypt_des_stream(password: str, stored: bytes) -> bytes:
+    return decrypt_des(password, stored[:-_DES_TRAILER_BYTES])
+
+
+def _rotated(byte: int) -> int:
+    return (byte << 1 | byte >> 7) & 0xFF
+
+
+def _aes_keys(password: str) -> list[bytes]:
     """Hangul's encoding of a password beyond ASCII is not published, so both likely ones are tried."""
     keys = []
     for encoded in dict.fromkeys(password.encode(encoding, "replace") for encoding in ("utf-8", "cp949")):
         mixed = bytearray()
         for previous, byte in zip(b"\xec" + encoded, encoded, strict=False):
-            mixed += bytes([(previous << 1 | previous >> 7) & 0xFF, byte])
+            mixed += bytes([_rotated(previous), byte])
         keys.append(hashlib.sha1(mixed).digest()[:_BLOCK_BYTES])
     return keys
 
