@@ -1,0 +1,75 @@
+"""The start and the end of reading any Hangul format.
+
+    builder = Builder(source, styles)
+    body = builder.start_section()
+    body.begin(para_shape, style)
+    body.text("Before ", char_shape)
+    table = TableBuilder(body)
+    table.add(0, 0, 1, 1, cell)         # cell = body.child(), filled in the same way
+    body.anchor(table.finish())
+    body.end()
+    document = builder.document("hwpx", version="5.1.0.1")
+
+`objects` adds notes, headers, pictures, equations and form controls; `fields` has links, form fields and memos.
+"""
+
+from typing import Final, Literal
+
+from munseo.converters.model import Aside, Block, Document, Metadata, SourceFormat
+from munseo.converters.readers.hangul.context import Context
+from munseo.converters.readers.hangul.flow import Flow
+from munseo.converters.readers.hangul.headings import with_headings
+from munseo.converters.readers.hangul.inlines import text_of
+from munseo.converters.readers.hangul.styles import Styles
+from munseo.converters.source import Source
+
+
+class Builder:
+    def __init__(self, source: Source, styles: Styles) -> None:
+        self.context: Final = Context(source, styles)
+        self._sections: Final[list[Flow]] = []
+
+    def start_section(self) -> Flow:
+        """Set `context.outline_numbering` when the section's definition is met."""
+        self._sections.append(Flow(self.context))
+        self.context.section = len(self._sections)
+        self.context.paragraph = 0
+        return self._sections[-1]
+
+    def document(
+        self,
+        source_format: SourceFormat,
+        version: str | None = None,
+        metadata: Metadata | None = None,
+        protection: Literal["distribution", "password"] | None = None,
+    ) -> Document:
+        context = self.context
+        blocks: list[Block] = []
+        for section in self._sections:
+            blocks.extend(section.finish())
+        return Document(
+            source_format,
+            with_headings(blocks, context.looks),
+            notes=tuple(context.notes),
+            asides=self._asides(),
+            changes=tuple(context.changes),
+            fields=tuple(context.fields),
+            assets=tuple(context.assets.values()),
+            metadata=metadata or Metadata(),
+            version=version,
+            sections=len(self._sections),
+            protection=protection,
+        )
+
+    def _asides(self) -> tuple[Aside, ...]:
+        """Sections and odd and even pages repeat a header; it is kept once."""
+        kept: dict[object, Aside] = {}
+        for aside in self.context.asides:
+            words = text_of(aside.blocks).split()
+            kept.setdefault((aside.kind, *words) if words and aside.kind != "hidden" else id(aside), aside)
+        memos = (
+            Aside("comment", memo.blocks, location, memo.author, memo.text)
+            for memo, location in self.context.memos
+            if memo.blocks
+        )
+        return (*kept.values(), *memos)

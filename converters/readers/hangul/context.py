@@ -1,0 +1,38 @@
+"""What all the paragraph lists of one document share."""
+
+from typing import Final
+
+from msgspec import Struct
+
+from munseo.converters.model import Aside, Asset, Change, Field, Location, Note, Paragraph
+from munseo.converters.readers.hangul.fields import Memo
+from munseo.converters.readers.hangul.numbering import Counters
+from munseo.converters.readers.hangul.styles import CharShape, Styles
+from munseo.converters.source import Source
+
+
+class Look(Struct, frozen=True, gc=False):
+    """How a paragraph's first words are set, which is the evidence for a heading marked by hand."""
+
+    paragraph: Paragraph  # held so that its id is not used again
+    shape: CharShape
+    centred: bool
+
+
+class Context:
+    def __init__(self, source: Source, styles: Styles) -> None:
+        self.source: Final = source
+        self.styles: Final = styles
+        self.counters: Final = Counters(styles)
+        self.outline_numbering = 0  # the key in `styles.numberings` of this section's outline
+        self.section = 0
+        self.paragraph = 0
+        self.location = Location()  # of the body paragraph being read; whatever is anchored in it shares this
+        self.tables = 0
+        self.looks: Final[dict[int, Look]] = {}  # by id() of the paragraph
+        self.notes: Final[list[Note]] = []
+        self.asides: Final[list[Aside]] = []
+        self.memos: Final[list[tuple[Memo, Location]]] = []
+        self.changes: Final[list[Change]] = []
+        self.fields: Final[list[Field]] = []
+        self.assets: Final[dict[str, Asset]] = {}  # by the reader's key

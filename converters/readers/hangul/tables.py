@@ -1,0 +1,92 @@
+"""Tables, cell by cell."""
+
+from typing import Final
+
+from munseo.converters.limits import check_grid
+from munseo.converters.model import Block, Cell, Field, Paragraph, Table
+from munseo.converters.readers.hangul.flow import Flow
+from munseo.converters.readers.hangul.inlines import emphasised, text_of
+from munseo.converters.readers.hangul.styles import BODY, PLAIN
+from munseo.converters.readers.hangul.symbols import standard_text
+
+SMALL_TABLE: Final = 12  # cells; only so small a table can be a title, so only its paragraphs keep their look
+
+
+class TableBuilder:
+    """Make one where the table starts, before its caption and cells are read: that gives it its number."""
+
+    def __init__(self, flow: Flow) -> None:
+        self._flow: Final = flow
+        self._context: Final = flow.context
+        self._cells: Final[list[Cell]] = []
+        self._number: int | None = None
+        self.header_rows = 1
+        if flow.counts_tables:
+            flow.context.tables += 1
+            self._number = flow.context.tables
+
+    def add(self, row: int, column: int, row_span: int, column_span: int, inner: Flow, name: str = "") -> None:
+        """A cell whose paragraphs were read into `inner`, a `child` of the table's flow. A named cell is a field."""
+        blocks = inner.finish()
+        if name:
+            self._context.fields.append(Field(name, text_of(blocks)))
+        self._cells.append(Cell(row, column, blocks or "", row_span, column_span))
+
+    def add_text(
+        self, row: int, column: int, row_span: int, column_span: int, text: str, para_shape: int, char_shape: int
+    ) -> None:
+        """The short way for most cells: one paragraph of one run."""
+        styles = self._context.styles
+        if len(self._cells) < SMALL_TABLE or styles.para_shapes.get(para_shape, BODY).head:
+            inner = self._flow.child()
+            inner.begin(para_shape)
+            inner.text(text, char_shape)
+            inner.end()
+            self.add(row, column, row_span, column_span, inner)
+            return
+        text = standard_text(text).strip()
+        content: str | tuple[Block, ...] = text
+        if text and (emphasis := styles.char_shapes.get(char_shape, PLAIN).emphasis):
+            content = (Paragraph((emphasised(text, emphasis),), self._context.location),)
+        self._cells.append(Cell(row, column, content, row_span, column_span))
+
+    def finish(self) -> tuple[Block, ...]:
+        """The blocks to `anchor`."""
+        if not self._cells:
+            return ()
+        cells, rows, columns = _on_grid(self._cells)
+        check_grid(rows, columns)
+        return (Table(rows, columns, tuple(cells), self._context.location, min(self.header_rows, rows), self._number),)
+
+
+def _on_grid(cells: list[Cell]) -> tuple[list[Cell], int, int]:
+    """Cells in row order, none covering another, and the rows and columns that they fill."""
+    cells.sort(key=lambda cell: (cell.row, cell.column))
+    last_row = cells[-1].row
+    free_from: dict[int, int] = {}  # for a column under a tall cell, its first free row
+    row = -1
+    next_column = columns = rows = 0
+    for index, cell in enumerate(cells):
+        if cell.row != row:
+            row, next_column = cell.row, 0
+        column = cell.column
+        if column < next_column or cell.row_span != 1 or cell.column_span != 1 or free_from.get(column, 0) > row:
+            # Other programs write wrong addresses and spans; moving a cell aside keeps its text.
+            column = max(column, next_column)
+            while free_from.get(column, 0) > row:
+                column += 1
+            check_grid(last_row + 1, column + cell.column_span)
+            width = 1
+            while width < min(cell.column_span, 1024) and free_from.get(column + width, 0) <= row:
+                width += 1
+            height = max(1, min(cell.row_span, 65535))
+            if height > 1:
+                free_from.update(dict.fromkeys(range(column, column + width), row + height))
+                rows = max(rows, row + height)
+            cells[index] = Cell(row, column, cell.content, height, width)
+            next_column = column + width
+        else:
+            next_column = column + 1
+        if next_column > columns:
+            columns = next_column
+    return cells, max(rows, last_row + 1), columns

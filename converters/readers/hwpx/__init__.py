@@ -1,0 +1,21 @@
+"""HWPX: OWPML (KS X 6101) in a ZIP package."""
+
+from munseo.converters.errors import Malformed
+from munseo.converters.model import Document
+from munseo.converters.readers.hangul.builder import Builder
+from munseo.converters.readers.hwpx.header import read_header
+from munseo.converters.readers.hwpx.parts import Parts
+from munseo.converters.readers.hwpx.section import SectionReader
+from munseo.converters.source import Source
+
+
+def read(source: Source) -> Document:
+    parts = Parts(source)
+    if not parts.sections:
+        raise Malformed("The package holds no section, so it has no body. Get another copy or save it again.")
+    styles, change_authors = read_header(parts)
+    builder = Builder(source, styles)
+    reader = SectionReader(parts, change_authors)
+    for name in parts.sections:
+        reader.read_paragraphs(parts.xml(name), builder.start_section())
+    return builder.document("hwpx", parts.version(), parts.metadata(), "password" if parts.encrypted else None)

@@ -1,0 +1,106 @@
+"""The package of an HWPX document: which parts it has, and what it says of itself."""
+
+import re
+from typing import Final
+
+from munseo.converters.containers.xml import Element, parse_xml
+from munseo.converters.model import Metadata
+from munseo.converters.readers.hwpx.elements import child_text
+from munseo.converters.source import Source
+
+_CONTENTS: Final = "Contents/content.hpf"
+_MANIFEST: Final = "META-INF/manifest.xml"
+_SECTION: Final = re.compile(r"contents[/\\]section(\d{1,9})\.xml", re.IGNORECASE)
+# Layout and font details are half of the XML. Cutting them out costs a fifth of parsing them.
+_LAYOUT: Final = re.compile(
+    rb"<h(?:p:(?:linesegarray>(?:<hp:lineseg [^<]*)*+</hp:linesegarray>|cell(?:Sz|Margin) [^<>]*/>)"
+    rb"|h:(?:fontRef|ratio|spacing|relSz|offset|breakSetting|autoSpacing|border|\w+Border|typeInfo) [^<>]*/>"
+    rb"|h:margin>(?:<hc:[^<>]*/>)*+</hh:margin>)"
+)
+
+
+class Parts:
+    def __init__(self, source: Source) -> None:
+        self.source: Final = source
+        package = source.package
+        self._read = package.read
+        self.encrypted: Final = _MANIFEST in package and b"encryption-data" in package.read(_MANIFEST)
+        if self.encrypted:
+            from munseo.converters.readers.hangul.passwords import hwpx_opener
+
+            self._read = hwpx_opener(source)
+        self._contents = self.optional_xml(_CONTENTS)
+        self._paths: dict[str, str] = {}
+        if self._contents is not None:
+            for item in self._contents.iter("{*}item"):
+                self._paths[item.get("id", "")] = self._resolve(item.get("href", ""))
+        self.sections: Final = self._find_sections()
+
+    def path(self, item_id: str) -> str:
+        return self._paths.get(item_id, "")
+
+    def item(self, item_id: str) -> bytes | None:
+        path = self.path(item_id)
+        return self._read(path) if path in self.source.package else None
+
+    def xml(self, name: str) -> Element:
+        data = self._read(name)
+        if b"<![CDATA[" not in data:
+            data = _LAYOUT.sub(b"", data)
+        return parse_xml(data, self.source.budget)
+
+    def optional_xml(self, name: str) -> Element | None:
+        """A part that the body can be read without."""
+        if name not in self.source.package:
+            return None
+        try:
+            return self.xml(name)
+        except SyntaxError:
+            self.source.warn(f"The part {name} is damaged and was not read.")
+            return None
+
+    def version(self) -> str | None:
+        root = self.optional_xml("version.xml")
+        if root is None or root.get("major") is None:
+            return None
+        return ".".join(root.get(name, "0") for name in ("major", "minor", "micro", "buildNumber"))
+
+    def metadata(self) -> Metadata:
+        root = None if self._contents is None else self._contents.find("{*}metadata")
+        if root is None:
+            return Metadata()
+        values = {meta.get("name"): (meta.text or "").strip() for meta in root.iterchildren("{*}meta")}
+        return Metadata(
+            title=child_text(root, "title").strip(),
+            author=values.get("creator", ""),
+            subject=values.get("subject", ""),
+            keywords=values.get("keyword", ""),
+            created=_iso_date(values.get("CreatedDate", "")),
+            modified=_iso_date(values.get("ModifiedDate", "")),
+        )
+
+    def _resolve(self, href: str) -> str:
+        """Hangul writes paths from the package's root; other programs, from the folder of the list."""
+        path = href.removeprefix("../").removeprefix("/")
+        return f"Contents/{path}" if f"Contents/{path}" in self.source.package else path
+
+    def _find_sections(self) -> list[str]:
+        """In the order of the spine, then any that it leaves out."""
+        spine = [] if self._contents is None else self._contents.iter("{*}itemref")
+        listed = [self.path(reference.get("idref", "")) for reference in spine]
+        listed = [path for path in listed if "section" in path.lower()]
+        matches = filter(None, map(_SECTION.fullmatch, self.source.package.names))
+        stored = [match[0].replace("\\", "/") for match in sorted(matches, key=lambda match: int(match[1]))]
+        sections = []
+        for path in {path.lower(): path for path in listed + stored}.values():
+            if path in self.source.package:
+                sections.append(path)
+            else:
+                self.source.warn(f"The section {path} is missing from the package.")
+        return sections
+
+
+def _iso_date(text: str) -> str:
+    # 1601 is the zero of Windows' clock, which stands for no date.
+    is_date = re.fullmatch(r"(?!1601)\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?", text)
+    return text.replace(" ", "T") if is_date else ""

@@ -1,0 +1,217 @@
+"""Contents/sectionN.xml: paragraphs and what is anchored in them."""
+
+from typing import Final
+
+from munseo.converters.containers.xml import Element
+from munseo.converters.model import Block
+from munseo.converters.readers.hangul import objects
+from munseo.converters.readers.hangul.fields import ClickHere, Hyperlink, Memo, OpenField
+from munseo.converters.readers.hangul.flow import Flow
+from munseo.converters.readers.hangul.numbering import format_mark, shape_named
+from munseo.converters.readers.hangul.symbols import overlapped_text
+from munseo.converters.readers.hangul.tables import TableBuilder
+from munseo.converters.readers.hwpx.elements import child, child_text, flag, local_name, number
+from munseo.converters.readers.hwpx.parts import Parts
+
+# Hangul writes "hypen"; the standard says "hyphen".
+_CHARACTERS: Final = {"tab": "\t", "lineBreak": "\n", "nbSpace": " ", "fwSpace": " ", "hypen": "-", "hyphen": "-"}
+_DRAWINGS: Final = frozenset({
+    "pic", "ole", "chart", "equation", "container", "textart", "video", "line", "rect", "ellipse", "arc", "polygon",
+    "curve", "connectLine", "unknownObject",
+})  # fmt: skip
+_FORMS: Final = frozenset({"checkBtn", "radioBtn", "btn", "edit", "comboBox", "listBox"})
+_WITHOUT_TEXT: Final = frozenset(
+    {"", "colPr", "pageNum", "pageNumCtrl", "pageHiding", "newNum", "bookmark", "indexmark", "scrollBar"}
+)
+_COMPOSE_BORDERS: Final = (
+    "CHAR", "SHAPE_CIRCLE", "SHAPE_REVERSAL_CIRCLE", "SHAPE_RECTANGLE", "SHAPE_REVERSAL_RECTANGLE", "SHAPE_TRIANGLE",
+    "SHAPE_REVERSAL_TIRANGLE",
+)  # fmt: skip
+_CAPTIONED: Final = ("PICTURE", "TABLE", "EQUATION")
+
+
+class SectionReader:
+    def __init__(self, parts: Parts, change_authors: dict[str, str]) -> None:
+        self._parts: Final = parts
+        self._change_authors: Final = change_authors
+
+    def read_paragraphs(self, parent: Element, flow: Flow) -> Flow:
+        for paragraph in parent:
+            name = local_name(paragraph.tag)
+            if name == "p":
+                flow.begin(number(paragraph, "paraPrIDRef"), number(paragraph, "styleIDRef"))
+                for run in paragraph:
+                    if local_name(run.tag) == "run":
+                        self._run(run, flow, number(run, "charPrIDRef"))
+                flow.end()
+            elif name == "subList":
+                self.read_paragraphs(paragraph, flow)
+        return flow
+
+    def _run(self, run: Element, flow: Flow, shape: int) -> None:
+        for element in run:
+            name = local_name(element.tag)
+            if name == "t":
+                if text := element.text:
+                    flow.text(text, shape)
+                if len(element):
+                    self._marks(element, flow, shape)
+            elif name == "ctrl":
+                self._run(element, flow, shape)
+            elif name not in _WITHOUT_TEXT:
+                self._control(name, element, flow, shape)
+
+    def _marks(self, text: Element, flow: Flow, shape: int) -> None:
+        for mark in text:
+            self._mark(local_name(mark.tag), mark, flow, shape)
+            if tail := mark.tail:
+                flow.text(tail, shape)
+
+    def _mark(self, name: str, mark: Element, flow: Flow, shape: int) -> bool:
+        if name in _CHARACTERS:
+            flow.text(_CHARACTERS[name], shape)
+        elif name in ("insertBegin", "deleteBegin"):
+            author = self._change_authors.get(mark.get("TcId", ""), "")
+            flow.begin_change("insertion" if name == "insertBegin" else "deletion", author)
+        elif name in ("insertEnd", "deleteEnd"):
+            flow.end_change(with_paragraph_end=flag(mark, "paraend"))
+        else:
+            return False
+        return True
+
+    def _control(self, name: str, element: Element, flow: Flow, shape: int) -> None:
+        if name == "tbl":
+            self._table(element, flow)
+        elif name in _DRAWINGS:
+            self._drawing(name, element, flow)
+        elif name == "fieldBegin":
+            flow.begin_field(self._field(element, flow))
+        elif name == "fieldEnd":
+            flow.end_field()
+        elif name == "autoNum":
+            if element.get("numType") in _CAPTIONED:
+                flow.text(_automatic_number(element), shape)
+        elif name in ("footNote", "endNote"):
+            mark = next(element.iter("{*}autoNum"), None)
+            label = element.get("number", "") if mark is None else _automatic_number(mark)
+            inner = self.read_paragraphs(element, flow.apart())
+            objects.add_note(flow, "footnote" if name == "footNote" else "endnote", label, inner)
+        elif name in ("header", "footer"):
+            inner = self.read_paragraphs(element, flow.apart())
+            objects.add_aside(flow, "header" if name == "header" else "footer", inner)
+        elif name == "hiddenComment":
+            objects.add_aside(flow, "hidden", self.read_paragraphs(element, flow.child()))
+        elif name == "secPr":
+            self._section_definition(element, flow)
+        elif name == "compose":
+            border = element.get("circleType", "CHAR")
+            code = _COMPOSE_BORDERS.index(border) if border in _COMPOSE_BORDERS else 0
+            flow.text(overlapped_text(element.get("composeText") or (element.text or "").strip(), code), shape)
+        elif name == "dutmal":
+            objects.add_ruby(flow, child_text(element, "mainText"), child_text(element, "subText"), shape)
+        elif name in _FORMS:
+            _form_control(name, element, flow)
+        elif name == "switch":
+            # The branches are one object, said for newer and for older programs.
+            if (branch := next(element.iterchildren("{*}case", "{*}default"), None)) is not None:
+                self._run(branch, flow, shape)
+        elif not self._mark(name, element, flow, shape) and "".join(element.itertext()).strip():
+            objects.warn_unread(flow, f"An unknown element <{name}>")
+
+    def _section_definition(self, element: Element, flow: Flow) -> None:
+        flow.context.outline_numbering = number(element, "outlineShapeIDRef")
+        for reference in element.iterchildren("{*}masterPage"):
+            page = self._parts.optional_xml(self._parts.path(reference.get("idRef", "")))
+            if page is not None:
+                objects.add_aside(flow, "master", self.read_paragraphs(page, flow.apart()))
+
+    def _field(self, element: Element, flow: Flow) -> OpenField:
+        kind = element.get("type")
+        parameters = {item.get("name"): item.text or "" for item in element.iterfind("{*}parameters/{*}stringParam")}
+        command = parameters.get("Command", "")
+        if kind == "HYPERLINK":
+            return Hyperlink(command or parameters.get("Path", ""))
+        if kind in ("CLICK_HERE", "CLICKHERE"):
+            return ClickHere(
+                element.get("name", ""), command or parameters.get("Direction", ""), flag(element, "dirty")
+            )
+        if kind == "MEMO":
+            return Memo(parameters.get("Author", ""), self.read_paragraphs(element, flow.apart()).finish())
+        return OpenField()
+
+    def _caption(self, element: Element, flow: Flow) -> tuple[Flow | None, bool]:
+        caption = child(element, "caption")
+        if caption is None:
+            return None, False
+        return self.read_paragraphs(caption, flow.child()), caption.get("side") in ("TOP", "LEFT")
+
+    def _table(self, element: Element, flow: Flow) -> None:
+        table = TableBuilder(flow)
+        caption, caption_first = self._caption(element, flow)
+        for row_index, row in enumerate(element.iterchildren("{*}tr")):
+            for cell in row:
+                if local_name(cell.tag) == "tc":
+                    self._cell(cell, row_index, table, flow)
+        flow.anchor(table.finish(), caption, caption_first)
+
+    def _cell(self, cell: Element, row: int, table: TableBuilder, flow: Flow) -> None:
+        column, row_span, column_span = 0, 1, 1
+        inner = flow.child()
+        for part in cell:
+            name = local_name(part.tag)
+            if name == "subList":
+                self.read_paragraphs(part, inner)
+            elif name == "cellAddr":
+                column = max(number(part, "colAddr"), 0)
+            elif name == "cellSpan":
+                row_span, column_span = number(part, "rowSpan", 1), number(part, "colSpan", 1)
+        if row == table.header_rows and flag(cell, "header"):
+            table.header_rows += 1
+        table.add(row, column, row_span, column_span, inner, cell.get("name", ""))
+
+    def _drawing(self, name: str, element: Element, flow: Flow) -> None:
+        blocks: tuple[Block, ...] = ()
+        if name == "pic":
+            image = child(element, "img")
+            item = "" if image is None else image.get("binaryItemIDRef", "")
+            objects.add_picture(flow, child_text(element, "shapeComment"), item, lambda: self._parts.item(item))
+        elif name == "equation":
+            objects.add_equation(flow, child_text(element, "script"))
+        elif name == "textart":
+            objects.add_text_art(flow, element.get("text", ""))
+        elif name == "ole":
+            objects.add_ole(flow, self._parts.item(element.get("binaryItemIDRef", "")))
+        elif name == "chart":
+            objects.add_chart(flow, self._parts.optional_xml(element.get("chartIDRef", "")))
+        elif name == "video":
+            objects.warn_unread(flow, "A video")
+        elif name == "container":
+            for member in element:
+                kind = local_name(member.tag)
+                if kind in _DRAWINGS or kind in ("tbl", "switch"):
+                    self._control(kind, member, flow, -1)
+        elif (box := child(element, "drawText")) is not None:
+            blocks = self.read_paragraphs(box, flow.child()).finish()
+        flow.anchor(blocks, *self._caption(element, flow))
+
+
+def _automatic_number(element: Element) -> str:
+    style = child(element, "autoNumFormat")
+    if style is None:
+        return element.get("num", "")
+    signs = (style.get(name, "") for name in ("userChar", "prefixChar", "suffixChar"))
+    return format_mark(number(element, "num"), shape_named(style.get("type", "")), *signs)
+
+
+def _form_control(kind: str, element: Element, flow: Flow) -> None:
+    name = element.get("name", "")
+    if kind in ("checkBtn", "radioBtn"):
+        objects.add_choice(flow, name, element.get("caption", ""), element.get("value") == "CHECKED")
+    elif kind == "btn":
+        objects.add_form_value(flow, "", element.get("caption", ""))
+    elif kind == "edit":
+        objects.add_form_value(flow, name, "" if element.get("passwordChar") else child_text(element, "text"))
+    else:
+        first = child(element, "listItem")
+        shown = "" if first is None else first.get("displayText") or first.get("value", "")
+        objects.add_form_value(flow, name, element.get("selectedValue") or shown)
