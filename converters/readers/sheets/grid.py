@@ -2,26 +2,18 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from munseo.converters.limits import check_grid
 from munseo.converters.model import Block, Cell, Location, Paragraph, Table
+from munseo.converters.readers.sheets.addresses import Area
 
 # The cells that show something, by row and in column order, at their places in the source.
 Rows: TypeAlias = dict[int, list[Cell]]
 
 _MAX_TITLE_ROWS = 10
-
-
-class Area(NamedTuple):
-    """A rectangle of cells. Numbers start at 0, and both ends are inside it."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
 
 
 def grid_blocks(rows: Rows, merges: list[Area], location: Location) -> Iterator[Block]:
@@ -31,7 +23,7 @@ def grid_blocks(rows: Rows, merges: list[Area], location: Location) -> Iterator[
         titles = _count_titles(rows, numbers, merged)
         for number in numbers[:titles]:
             content = rows.pop(number)[0].content
-            yield from (Paragraph((content,), location),) if isinstance(content, str) else content
+            yield from (Paragraph((content,), location),) if content and isinstance(content, str) else content or ()
         if titles < len(numbers):
             yield _table(rows, numbers[titles:], merged, location)
 
@@ -64,7 +56,7 @@ def _has_own_header(rows: Rows, band: list[int], previous: int) -> bool:
     wide = [rows[number] for number in band[: _MAX_TITLE_ROWS + 2] if len(rows[number]) > 1]
     if len(wide) < 2 or _figure_columns(wide[0]):
         return False
-    words = {cell.column for cell in wide[0] if isinstance(cell.content, str) and cell.content[0].isalpha()}
+    words = {cell.column for cell in wide[0] if isinstance(cell.content, str) and cell.content[:1].isalpha()}
     return len(words) == len(wide[0]) and bool(words & _figure_columns(wide[1]) and _figure_columns(rows[previous]))
 
 
@@ -72,7 +64,7 @@ def _figure_columns(cells: list[Cell]) -> set[int]:
     return {
         cell.column
         for cell in cells
-        if isinstance(cell.value, int | float) or (isinstance(cell.content, str) and cell.content[0].isdigit())
+        if isinstance(cell.value, int | float) or (isinstance(cell.content, str) and cell.content[:1].isdigit())
     }
 
 
@@ -93,7 +85,9 @@ def _count_titles(rows: Rows, numbers: list[int], merged: dict[tuple[int, int], 
             return index
         if index == count - 1 and cell.column > left and cell.row + 1 == numbers[count]:
             # Set in and touching the header, it names the columns below, unless it is a remark such as (단위: 원).
-            is_remark = isinstance(cell.content, str) and (cell.content[0] in "([<※*" or ":" in cell.content)
+            is_remark = isinstance(cell.content, str) and (
+                cell.content.startswith(tuple("([<※*")) or ":" in cell.content
+            )
             if not is_remark and (area or len(header) == 2 or header[0].column > left):
                 return index
     return count

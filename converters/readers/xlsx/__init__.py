@@ -1,0 +1,58 @@
+"""XLSX workbooks, transitional and strict."""
+
+from munseo.converters.containers.opc import Part, main_part, relationship_id
+from munseo.converters.errors import Malformed, UnsupportedFormat
+from munseo.converters.model import Block, Document
+from munseo.converters.readers.ooxml.graphics import Graphics, related_root
+from munseo.converters.readers.ooxml.markup import integer, is_on
+from munseo.converters.readers.ooxml.properties import read_metadata
+from munseo.converters.readers.sheets.number_format import StyleFormats
+from munseo.converters.readers.sheets.sheet import Sheet
+from munseo.converters.readers.xlsx.comments import read_comments, read_people
+from munseo.converters.readers.xlsx.drawings import DrawingReader
+from munseo.converters.readers.xlsx.parts import rich_text, stream_elements, unescape
+from munseo.converters.readers.xlsx.worksheet import WorksheetReader
+from munseo.converters.source import Source
+
+
+def read(source: Source) -> Document:
+    workbook = Part(source.package, main_part(source.package))
+    if workbook.name.endswith(".bin"):
+        raise UnsupportedFormat("The file is a binary Excel workbook (XLSB). Save it as XLSX.")
+    entries = [(entry, workbook.follow(relationship_id(entry))) for entry in workbook.root.iterfind("{*}sheets/*")]
+    if not any(part for _, part in entries):
+        raise Malformed("The workbook has no sheet, so it is damaged. Get another copy or save it again.")
+    strings = _shared_strings(workbook)
+    formats = _style_formats(workbook, source)
+    people = read_people(workbook, source)
+    graphics = Graphics(source)
+    blocks: list[Block] = []
+    for entry, part in entries:
+        sheet = Sheet(unescape(entry.get("name", "")), entry.get("state", "visible") != "visible")
+        if part is None:
+            source.warn(f"Sheet {sheet.name!r} is missing from the file, and was not read.")
+            continue
+        WorksheetReader(source, sheet, strings, formats).read(part)
+        DrawingReader(source, graphics, sheet).read(part)
+        read_comments(part, sheet, people, source)
+        blocks += sheet.blocks()
+    metadata = read_metadata(source.package)
+    return Document("xlsx", tuple(blocks), assets=graphics.assets, metadata=metadata, sections=len(entries))
+
+
+def _shared_strings(workbook: Part) -> list[str]:
+    return [rich_text(item) for part in workbook.related("sharedStrings")[:1] for item in stream_elements(part, "si")]
+
+
+def _style_formats(workbook: Part, source: Source) -> StyleFormats:
+    is_1904 = any(is_on(found.get("date1904")) for found in workbook.root.iterfind("{*}workbookPr"))
+    styles = related_root(workbook, "styles", source)
+    if styles is None:
+        return StyleFormats([], {}, is_1904)
+    codes = {
+        integer(found.get("numFmtId")): unescape(found.get("formatCode", ""))
+        for found in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    # Hancom's Cell wraps some styles in alternatives, of which only one takes an index.
+    cell_styles = (next(entry.iter("{*}xf"), entry) for entry in styles.iterfind("{*}cellXfs/*"))
+    return StyleFormats([integer(style.get("numFmtId")) for style in cell_styles], codes, is_1904)
