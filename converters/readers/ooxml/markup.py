@@ -16,9 +16,9 @@ def alternative(element: Element) -> Element:
     return next(element.iterchildren("{*}Choice", "{*}Fallback"), element)
 
 
-def integer(text: str | None, default: int = 0) -> int:
+def integer(text: str | None, default: int = 0, base: int = 10) -> int:
     try:
-        return int(text) if text else default
+        return int(text, base) if text else default
     except ValueError:
         return default
 

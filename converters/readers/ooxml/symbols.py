@@ -39,6 +39,13 @@ def symbol_text(text: str, font: str) -> str:
     return text.translate(_table(name)) if name in _FONTS else text
 
 
+def symbol_character(code: int, font: str) -> str:
+    """The character at `code` in `font`; "" when there is no such character."""
+    if font.lower() in _FONTS and 0x20 <= code <= 0xFF:
+        code += 0xF000
+    return symbol_text(chr(code), font) if 0x20 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF else ""
+
+
 @cache
 def _table(font: str) -> dict[int, str]:
     return {

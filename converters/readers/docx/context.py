@@ -1,0 +1,71 @@
+"""What every part of one Word document shares while it is read."""
+
+from munseo.converters.containers.opc import Part
+from munseo.converters.containers.xml import Element
+from munseo.converters.model import Aside, Change, Location, Note
+from munseo.converters.readers.docx.names import ID, W
+from munseo.converters.readers.docx.note_labels import NoteLabels
+from munseo.converters.readers.docx.numbering import Numbering
+from munseo.converters.readers.docx.styles import Styles
+from munseo.converters.readers.docx.tables import number_tables
+from munseo.converters.readers.ooxml.graphics import Graphics, related_root, root_or_warn
+from munseo.converters.source import Source
+
+_MAX_ANCHOR_CHARS = 200
+
+
+class Findings:
+    """What is gathered beside the body, from the document and from those that it imports."""
+
+    def __init__(self, source: Source) -> None:
+        self.graphics = Graphics(source)
+        self.notes: dict[int, Note | None] = {}  # None while a note is being read
+        self.asides: list[Aside] = []
+        self.changes: list[Change] = []
+        self.controls: dict[Element, str] = {}  # the text inside each content control
+
+
+class CommentRanges:
+    """The words that comments mark."""
+
+    def __init__(self) -> None:
+        self.open: dict[str, int] = {}
+        self.pieces: list[str] = []
+        self.anchors: dict[str, str] = {}
+        self.locations: dict[str, Location] = {}
+
+    def start(self, key: str) -> None:
+        self.open[key] = len(self.pieces)
+
+    def end(self, key: str) -> None:
+        if (start := self.open.pop(key, None)) is not None:
+            pieces = (piece[: _MAX_ANCHOR_CHARS + 1] for piece in self.pieces[start : start + _MAX_ANCHOR_CHARS + 1])
+            words = " ".join("".join(pieces).split())
+            self.anchors[key] = words if len(words) <= _MAX_ANCHOR_CHARS else words[:_MAX_ANCHOR_CHARS] + "…"
+
+
+class Context:
+    def __init__(self, source: Source, main: Part, findings: Findings) -> None:
+        self.source = source
+        self.main = main
+        self.findings = findings
+        self.styles = Styles(related_root(main, "styles", source))
+        self.numbering = Numbering(related_root(main, "numbering", source))
+        self.table_numbers = number_tables(main.root)
+        self.comment_ranges = CommentRanges()
+        self.note_ids: dict[tuple[str, str], int] = {}
+        self.note_labels = NoteLabels(main, source)
+        self.section = 1
+        self.sections = list(main.root.iterfind(f".//{W}pPr/{W}sectPr")) + main.root.findall(f"{W}body/{W}sectPr")
+        self._entries: dict[str, dict[str, tuple[Part, Element]]] = {}
+
+    def entries(self, kind: str) -> dict[str, tuple[Part, Element]]:
+        """The footnotes, endnotes or comments by id. `kind` is singular."""
+        if kind not in self._entries:
+            self._entries[kind] = {
+                entry.get(ID, ""): (part, entry)
+                for part in self.main.related(f"{kind}s")
+                if (root := root_or_warn(part, f"The {kind}s part", self.source)) is not None
+                for entry in root.iterchildren(W + kind)
+            }
+        return self._entries[kind]
