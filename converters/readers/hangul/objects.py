@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 # Hangul fills a picture's description with its file name, size and camera data.
 _AUTOMATIC_ALT: Final = re.compile(
-    r"^(?:.{0,12}입니다\.|(?:원본 그림의 (?:이름|크기)|사진 찍은 날짜|카메라 (?:제조 업체|모델)|프로그램 이름) ?:(?s:.*))\s*$",
+    r"^(?:그림|묶음 개체|개체)입니다\.$"
+    r"|^(?:원본 그림의 (?:이름|크기)|사진 찍은 날짜|카메라 (?:제조 업체|모델)|프로그램 이름) ?:(?s:.*)",
     re.MULTILINE,
 )
 _PICTURE_TYPES: Final = {

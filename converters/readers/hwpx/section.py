@@ -3,7 +3,6 @@
 from typing import Final
 
 from munseo.converters.containers.xml import Element
-from munseo.converters.model import Block
 from munseo.converters.readers.hangul import objects
 from munseo.converters.readers.hangul.fields import ClickHere, Hyperlink, Memo, OpenField
 from munseo.converters.readers.hangul.flow import Flow
@@ -170,7 +169,9 @@ class SectionReader:
         table.add(row, column, row_span, column_span, inner, cell.get("name", ""))
 
     def _drawing(self, name: str, element: Element, flow: Flow) -> None:
-        blocks: tuple[Block, ...] = ()
+        caption, caption_first = self._caption(element, flow)
+        if caption_first:
+            flow.anchor((), caption)
         if name == "pic":
             image = child(element, "img")
             item = "" if image is None else image.get("binaryItemIDRef", "")
@@ -191,8 +192,9 @@ class SectionReader:
                 if kind in _DRAWINGS or kind in ("tbl", "switch"):
                     self._control(kind, member, flow, -1)
         elif (box := child(element, "drawText")) is not None:
-            blocks = self.read_paragraphs(box, flow.child()).finish()
-        flow.anchor(blocks, *self._caption(element, flow))
+            flow.anchor(self.read_paragraphs(box, flow.child()).finish())
+        if not caption_first:
+            flow.anchor((), caption)
 
 
 def _automatic_number(element: Element) -> str:

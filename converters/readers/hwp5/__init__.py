@@ -1,0 +1,42 @@
+"""HWP 5: streams of records in a compound file."""
+
+from msgspec.structs import replace
+
+from munseo.converters.errors import Malformed
+from munseo.converters.model import Document
+from munseo.converters.readers.hangul.builder import Builder
+from munseo.converters.readers.hangul.styles import Styles
+from munseo.converters.readers.hwp5.controls import Memos
+from munseo.converters.readers.hwp5.doc_info import DocInfo, read_doc_info
+from munseo.converters.readers.hwp5.section import SectionReader
+from munseo.converters.readers.hwp5.streams import Streams
+from munseo.converters.readers.hwp5.summary import read_metadata
+from munseo.converters.source import Source
+
+
+def read(source: Source) -> Document:
+    streams = Streams(source)
+    info = read_doc_info(streams)
+    builder = _read_sections(streams, info, "ViewText" if streams.protection == "distribution" else "BodyText")
+    document = builder.document("hwp5", streams.version, read_metadata(source), streams.protection)
+    if streams.is_damaged and not document.blocks:
+        raise Malformed("The document's body is damaged and cannot be read. Get another copy or save it again.")
+    return document
+
+
+def _read_sections(streams: Streams, info: DocInfo, folder: str) -> Builder:
+    names = streams.sections(folder)
+    if len(names) < info.sections:
+        streams.damaged(f"Only {len(names)} of the document's {info.sections} sections are in the file.")
+    builder = Builder(streams.source, info.styles)
+    memos = Memos()
+    paragraphs = 0
+    for name in names:
+        SectionReader(streams.records(name), info, memos).read(builder.start_section())
+        if not builder.context.paragraph:
+            streams.damaged(f"The stream {name} holds no paragraph that could be read.")
+        paragraphs += builder.context.paragraph
+    if not paragraphs:
+        raise Malformed("The document has no body that can be read. Get another copy or save it again.")
+    memos.attach(builder.context)
+    return builder
