@@ -20,7 +20,7 @@ _STYLES = {
 
 
 class InlineReader:
-    """With `note_ids` None, the content must stand without its file: note marks stay text, pictures lose their address."""
+    """`note_ids` is None for content that must stand alone: note marks stay text, and pictures lose their address."""
 
     def __init__(self, note_ids: Mapping[str, int] | None) -> None:
         self._note_ids = note_ids
@@ -47,6 +47,8 @@ class InlineReader:
             elif token.nesting:
                 styles[_STYLES[token.tag]] += token.nesting
             elif text := _text(token):
+                if text == "\n" and kind != "softbreak" and self._note_ids is not None:
+                    text = "  \n"  # as typed, so that the file read as Markdown keeps both kinds of line end
                 flags = {style: True for style, depth in styles.items() if depth > 0}
                 if kind == "code_inline":
                     flags["code"] = True

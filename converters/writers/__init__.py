@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from munseo.converters.model import Document
 from munseo.converters.options import OutputFormat, WriteOptions
-from munseo.converters.writers.outline import Outline, OutlineEntry
+from munseo.converters.writers.outline import OutlineEntry
 
 __all__ = ["WRITERS", "OutlineEntry", "Writer", "render", "render_with_outline"]
 
@@ -37,6 +37,6 @@ def render_with_outline(
     """The same text as `render`, and where its headings and tables stand. Only Markdown and text have an outline."""
     if format not in _OUTLINED:
         return render(document, format, options), ()
-    outline = Outline()
+    outline: list[OutlineEntry] = []
     text: str = import_module(f"{__name__}.{WRITERS[format].module}").write(document, options, outline)
-    return text, tuple(outline.entries)
+    return text, tuple(outline)

@@ -1,27 +1,185 @@
-"""Markdown."""
+"""Markdown: CommonMark with GitHub's tables, strike-through, footnotes and equations."""
 
 import re
+from collections.abc import Sequence
+from typing import Final, NamedTuple
 
-from munseo.converters.model import Document, Heading, Table
+from munseo.converters.model import (
+    Aside,
+    Block,
+    Caption,
+    Code,
+    Document,
+    Heading,
+    Inline,
+    ListItem,
+    Note,
+    Paragraph,
+    Quote,
+    Span,
+    Table,
+)
 from munseo.converters.options import WriteOptions
-from munseo.converters.writers.outline import Outline
-from munseo.converters.writers.text import lines, rows
+from munseo.converters.writers.flatten import NoteMarks, aside_label
+from munseo.converters.writers.grid import framed_blocks, is_frame
+from munseo.converters.writers.inlines import BOLD, clean
+from munseo.converters.writers.markdown_inlines import MarkdownInlines, fence_for
+from munseo.converters.writers.markdown_tables import MarkdownTables
+from munseo.converters.writers.outline import OutlineEntry, Output
 
-_SPECIAL = re.compile(r"[\\`*_\[<|#]")
+_NUMBER: Final = re.compile(r"(0|[1-9][0-9]{0,8})[.)]")
+_PLAIN_BULLETS: Final = ("", "-", "•")
+_CLOSING_HASHES: Final = re.compile(r"(?<![^ \t])#+$")
+_SCRIPT_ADDRESS: Final = re.compile(r"(?:javascript|vbscript|data|file):\S", re.I)
+_NOTHING: Final = "<!-- -->"
+_MAX_LIST_DEPTH: Final = 9  # markdown-it shows nothing deeper
 
 
-def write(document: Document, options: WriteOptions, outline: Outline | None = None) -> str:
-    parts = []
-    for block in (*document.blocks, *(block for note in document.notes for block in note.blocks), *document.asides):
-        if isinstance(block, Table):
-            grid = ["| " + " | ".join(map(_escape, row)) + " |" for row in rows(block)]
-            grid.insert(1, "|" + " --- |" * block.columns)
-            parts.append("\n".join(grid))
+class _OpenItem(NamedTuple):
+    level: int
+    indent: int  # of its content
+    marker: str
+
+
+def write(document: Document, options: WriteOptions, outline: list[OutlineEntry] | None = None) -> str:
+    output = Output(outline)
+    writer = _Writer(document, options, output)
+    writer.blocks(document.blocks)
+    output.in_body = False
+    writer.blocks(document.asides)
+    for note in document.notes:
+        writer.note(note)
+    return output.finish()
+
+
+class _Writer:
+    def __init__(self, document: Document, options: WriteOptions, output: Output) -> None:
+        self._output = output
+        self._marks = NoteMarks(document)
+        self._inlines = MarkdownInlines(self._marks, options.asset_folder, document.source_format == "markdown")
+        self._tables = MarkdownTables(self._inlines, self._marks, options)
+        self._keeps_indent = document.source_format == "text"
+        self._items: list[_OpenItem] = []
+
+    def blocks(self, blocks: Sequence[Block]) -> None:
+        for block in blocks:
+            if isinstance(block, Paragraph | Caption):
+                if text := self._inlines.render(block.content, "paragraph"):
+                    self._add(_indent_of(block.content) + text if self._keeps_indent else text)
+            elif isinstance(block, Table):
+                self._table(block)
+            elif isinstance(block, ListItem):
+                self._item(block)
+            elif isinstance(block, Heading):
+                self._heading(block)
+            elif isinstance(block, Code):
+                fence = fence_for(text := clean(block.text), 3)
+                language = " ".join(clean(block.language).replace("`", "").split())
+                self._add(f"{fence}{language}\n{text}\n{fence}")
+            elif isinstance(block, Quote):
+                self._quote(block.blocks)
+            elif isinstance(block, Aside):
+                self._aside(block)
+            else:
+                self._add("---" if self._output.lines else "***")  # a first line of dashes starts front matter
+
+    def note(self, note: Note) -> None:
+        content: tuple[Inline, ...] = (f"{self._marks.label(note)} ",)
+        blocks = note.blocks
+        if blocks and isinstance(blocks[0], Paragraph):
+            content, blocks = (*content, *blocks[0].content), blocks[1:]
+        first, _, rest = self._inlines.render(content, "paragraph").partition("\n")
+        if _SCRIPT_ADDRESS.match(first):
+            first = f"{_NOTHING} {first}"  # without footnotes, a renderer would make the mark a link to it
+        self._add(f"{self._marks.mark(note.id)}: {first}" if first else f"{self._marks.mark(note.id)}:")
+        lines = self._output.lines
+        start = len(lines)
+        if rest:
+            lines += rest.split("\n")
+        self.blocks(blocks)
+        self._prefix(start, "    ")
+
+    def _start_block(self) -> None:
+        self._items.clear()
+        self._output.gap()
+
+    def _add(self, text: str) -> None:
+        self._start_block()
+        self._output.lines += text.split("\n")
+
+    def _prefix(self, start: int, prefix: str) -> None:
+        self._output.trim()
+        self._items.clear()
+        lines = self._output.lines
+        lines[start:] = [prefix + line if line else prefix.rstrip() for line in lines[start:]]
+
+    def _heading(self, heading: Heading) -> None:
+        if text := self._inlines.render(heading.content, "heading", BOLD):
+            if text[-1] == "#":
+                text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
+            self._start_block()
+            self._output.note_heading(heading)
+            self._output.lines.append(f"{'#' * min(max(heading.level, 1), 6)} {text}")
+
+    def _table(self, table: Table) -> None:
+        self._output.gap()
+        self._output.note_table(table)
+        if is_frame(table):
+            self.blocks(framed_blocks(table))
         else:
-            prefix = "#" * block.level + " " if isinstance(block, Heading) else ""
-            parts.append(prefix + _escape("\n".join(lines((block,)))))
-    return "\n\n".join(parts) + "\n"
+            start = len(self._output.lines)
+            self._tables.write(table, self._output)
+            if len(self._output.lines) > start:
+                self._items.clear()
+
+    def _quote(self, blocks: Sequence[Block]) -> None:
+        items = self._items.copy()
+        self._start_block()
+        start = len(self._output.lines)
+        self.blocks(blocks)
+        if len(self._output.lines) > start:
+            self._prefix(start, "> ")
+        else:
+            self._items = items
+
+    def _aside(self, aside: Aside) -> None:
+        output = self._output
+        in_body, output.in_body = output.in_body, False
+        self._quote((Paragraph((Span(f"{aside_label(aside)}:", bold=True),), aside.location), *aside.blocks))
+        output.in_body = in_body
+
+    def _item(self, item: ListItem) -> None:
+        """`1.` and `1)` are Markdown's own markers. Any other follows a dash, which gives it its place in the list."""
+        marker, content = item.marker.strip(), item.content
+        number = _NUMBER.fullmatch(marker)
+        if number is None:
+            if marker not in _PLAIN_BULLETS:
+                content = (f"{marker} ", *content)
+            marker = "-"
+        text = self._inlines.render(content, "paragraph")
+        if not text and number is None:
+            return
+        items, output = self._items, self._output
+        starts_list = not items
+        sibling = ""
+        while items and (items[-1].level >= item.level or len(items) >= _MAX_LIST_DEPTH):
+            sibling = items.pop().marker
+        indent = " " * items[-1].indent if items else ""
+        if number and sibling[-1:] == marker[-1] and int(sibling[:-1]) + 1 != int(number[1]):
+            output.gap()
+            output.lines += (indent + _NOTHING, "")  # a renderer would count on from the item before
+        elif starts_list or (not sibling and number and (number[1] != "1" or not text)):
+            output.gap()  # such an item cannot interrupt its parent's text
+        width = len(indent) + len(marker) + 1
+        first, *rest = text.split("\n")
+        output.lines.append(f"{indent}{marker} {first}" if first else indent + marker)
+        output.lines += [" " * width + line for line in rest]
+        # An empty item holds no children, as a blank line would end it.
+        items.append(_OpenItem(item.level, width if text else len(indent), marker))
 
 
-def _escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+def _indent_of(content: Sequence[Inline]) -> str:
+    """The indentation of a text file's line. Four spaces would make it code, which no-break spaces do not."""
+    text = content[0] if isinstance(content[0], str) else ""
+    width = len(text[: len(text) - len(text.lstrip(" \t"))].expandtabs(4))
+    return (" " if width < 4 else "\xa0") * width

@@ -1,34 +1,148 @@
 """Plain text, with tables as tab-separated rows."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Sequence
+from typing import Final
 
-from munseo.converters.model import Aside, Block, Code, Document, ListItem, Quote, Rule, Table, plain_text
+from munseo.converters.model import (
+    Aside,
+    Block,
+    Caption,
+    Cell,
+    Code,
+    Document,
+    Equation,
+    Heading,
+    Inline,
+    Link,
+    ListItem,
+    Note,
+    NoteRef,
+    Paragraph,
+    Quote,
+    Rule,
+    Span,
+    Table,
+)
 from munseo.converters.options import WriteOptions
-from munseo.converters.writers.outline import Outline
+from munseo.converters.writers.flatten import NoteMarks, aside_label, flatten
+from munseo.converters.writers.grid import framed_blocks, is_frame, lay_out
+from munseo.converters.writers.inlines import CONTROLS, clean, spaced_alt
+from munseo.converters.writers.outline import OutlineEntry, Output
+
+_BREAKS_ROW: Final = re.compile(rf"[\t\n{CONTROLS}]")
+_MAX_INDENT: Final = 16
 
 
-def write(document: Document, options: WriteOptions, outline: Outline | None = None) -> str:
-    blocks = (*document.blocks, *(block for note in document.notes for block in note.blocks), *document.asides)
-    return "".join(f"{line}\n" for line in lines(blocks))
+def write(document: Document, options: WriteOptions, outline: list[OutlineEntry] | None = None) -> str:
+    output = Output(outline)
+    writer = _Writer(PlainText(document), output)
+    writer.blocks(document.blocks)
+    output.in_body = False
+    writer.blocks(document.asides)
+    for note in document.notes:
+        writer.note(note)
+    return output.finish()
 
 
-def rows(table: Table) -> list[list[str]]:
-    grid = [[""] * table.columns for _ in range(table.rows)]
-    for cell in table.cells:
-        text = cell.content if isinstance(cell.content, str) else " ".join(lines(cell.content))
-        grid[cell.row][cell.column] = " ".join(text.split())
-    return grid
+class PlainText:
+    """The words of single blocks and rows. `cited` gathers the notes that they refer to."""
+
+    def __init__(self, document: Document) -> None:
+        self._marks = NoteMarks(document)
+        self.cited: list[int] = []
+
+    def block(self, block: Paragraph | Heading | ListItem | Caption | Code) -> str:
+        if isinstance(block, Code):
+            return clean(block.text).strip("\n")
+        text = clean(self._inlines(block.content)).rstrip()
+        if "\n" in text:
+            text = "\n".join(line.rstrip() for line in text.split("\n")).lstrip("\n")
+        if isinstance(block, Heading):
+            return " ".join(text.split())
+        if isinstance(block, ListItem) and (text or block.marker):
+            indent = "  " * min(block.level - 1, _MAX_INDENT)
+            return f"{indent}{' '.join(clean(block.marker).split()) or '-'} {text.lstrip()}".rstrip()
+        return text
+
+    def row(self, row: Sequence[Cell]) -> str:
+        texts = [
+            cell.content if isinstance(cell.content, str) else self._inlines(flatten(cell.content, " ")).strip()
+            for cell in row
+        ]
+        if _BREAKS_ROW.search("".join(texts)):
+            texts = [" ".join(clean(text).split()) for text in texts]
+        return "\t".join(texts)
+
+    def note_opening(self, note: Note) -> str:
+        return f"{self._marks.mark(note.id)}: {clean(self._marks.label(note))}".rstrip()
+
+    def _inlines(self, content: Sequence[Inline]) -> str:
+        parts: list[str] = []
+        for index, inline in enumerate(content):
+            if isinstance(inline, str):
+                parts.append(inline)
+            elif isinstance(inline, Span):
+                parts.append(inline.text)
+            elif isinstance(inline, Link):
+                parts.append(self._inlines(inline.content) or inline.url)
+            elif isinstance(inline, NoteRef):
+                self.cited.append(inline.id)
+                parts.append(self._marks.mark(inline.id))
+            elif isinstance(inline, Equation):
+                parts.append(inline.latex)
+            else:
+                parts.append(spaced_alt(content, index, inline.alt))
+        return "".join(parts)
 
 
-def lines(blocks: tuple[Block, ...]) -> Iterator[str]:
-    for block in blocks:
-        if isinstance(block, Table):
-            yield from map("\t".join, rows(block))
-        elif isinstance(block, Quote | Aside):
-            yield from lines(block.blocks)
-        elif isinstance(block, Code):
-            yield block.text
-        elif isinstance(block, ListItem):
-            yield f"{block.marker or '-'} {plain_text(block.content)}"
-        elif not isinstance(block, Rule):
-            yield plain_text(block.content)
+class _Writer:
+    def __init__(self, plain: PlainText, output: Output) -> None:
+        self._plain = plain
+        self._output = output
+        self._list_end = -1  # the number of lines when a list item was last written
+
+    def blocks(self, blocks: Sequence[Block]) -> None:
+        output = self._output
+        for block in blocks:
+            if isinstance(block, Table):
+                self._table(block)
+            elif isinstance(block, Quote):
+                self.blocks(block.blocks)
+            elif isinstance(block, Aside):
+                self._aside(block)
+            elif not isinstance(block, Rule) and (text := self._plain.block(block)):
+                if not isinstance(block, ListItem) or self._list_end != len(output.lines):
+                    output.gap()
+                if isinstance(block, Heading):
+                    output.note_heading(block)
+                output.lines += text.split("\n")
+                if isinstance(block, ListItem):
+                    self._list_end = len(output.lines)
+
+    def note(self, note: Note) -> None:
+        output = self._output
+        output.gap()
+        opening, blocks = self._plain.note_opening(note), note.blocks
+        if blocks and isinstance(blocks[0], Paragraph):
+            opening, blocks = f"{opening} {self._plain.block(blocks[0]).lstrip()}", blocks[1:]
+        output.lines += opening.rstrip().split("\n")
+        self.blocks(blocks)
+
+    def _aside(self, aside: Aside) -> None:
+        output = self._output
+        output.gap()
+        output.lines.append(f"[{clean(aside_label(aside))}]")
+        in_body, output.in_body = output.in_body, False
+        self.blocks(aside.blocks)
+        output.in_body = in_body
+
+    def _table(self, table: Table) -> None:
+        output = self._output
+        output.gap()
+        output.note_table(table)
+        if is_frame(table):
+            self.blocks(framed_blocks(table))
+        else:
+            for row in lay_out(table).rows:
+                output.add_row(self._plain.row(row), row)

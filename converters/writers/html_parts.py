@@ -1,0 +1,78 @@
+"""The HTML of inline content and table rows, shared by the page and by the tables inside Markdown."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Final
+
+from munseo.converters.model import Block, Cell, Image, Inline, Link, NoteRef, Span
+from munseo.converters.writers.grid import COVERED
+from munseo.converters.writers.inlines import CONTROLS, TAGS, Mark, asset_url, clean, tokens
+
+_SPECIAL: Final = re.compile(rf"[&<\[\n{CONTROLS}]")
+_AMBIGUOUS_AMPERSAND: Final = re.compile(r"&(?=[#0-9A-Za-z]{2}|[#0-9A-Za-z]?\Z)")
+
+
+def escape(text: str) -> str:
+    """For text between tags. `R&D 사업` stays, as no entity has a one-letter name; `[^` is kept for real note marks."""
+    if _SPECIAL.search(text) is None:
+        return text
+    text = _AMBIGUOUS_AMPERSAND.sub("&amp;", clean(text))
+    return text.replace("<", "&lt;").replace("[^", "&#91;^").replace("\n", "<br>")
+
+
+def attribute(text: str) -> str:
+    return " ".join(clean(text).split()).replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
+
+
+class HtmlParts(ABC):
+    """Nothing that these methods return holds a line end, unless `cell_content` adds one."""
+
+    def __init__(self, asset_folder: str) -> None:
+        self._asset_folder = asset_folder
+
+    @abstractmethod
+    def note_mark(self, note_id: int) -> str: ...
+
+    @abstractmethod
+    def equation(self, latex: str) -> str: ...
+
+    @abstractmethod
+    def cell_content(self, blocks: Sequence[Block], is_header: bool) -> str: ...
+
+    def inlines(self, content: Sequence[Inline], implied: int = 0, in_link: bool = False) -> str:
+        if len(content) == 1 and isinstance(content[0], str):
+            return escape(content[0])
+        parts: list[str] = []
+        for token in tokens(content, implied, in_link):
+            if isinstance(token, str):
+                parts.append(escape(token))
+            elif isinstance(token, Mark):
+                parts.append(f"<{'' if token.opens else '/'}{TAGS[token.style]}>")
+            elif isinstance(token, Span):
+                parts.append(f"<code>{escape(token.text)}</code>")
+            elif isinstance(token, NoteRef):
+                parts.append(self.note_mark(token.id))
+            elif isinstance(token, Link):
+                parts.append(f'<a href="{attribute(token.url)}">{self.inlines(token.content, in_link=True)}</a>')
+            elif isinstance(token, Image):
+                url = asset_url(self._asset_folder, token.asset or "")
+                parts.append(f'<img src="{url}" alt="{attribute(token.alt)}">')
+            else:
+                parts.append(self.equation(" ".join(token.latex.split())))
+        return "".join(parts)
+
+    def row(self, row: Sequence[Cell], is_header: bool) -> str:
+        tag = "th" if is_header else "td"
+        parts = ["<tr>"]
+        for cell in row:
+            if cell is COVERED:
+                continue
+            content = cell.content
+            html = escape(content) if isinstance(content, str) else self.cell_content(content, is_header)
+            spans = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
+            if cell.column_span > 1:
+                spans += f' colspan="{cell.column_span}"'
+            parts.append(f"<{tag}{spans}>{html}</{tag}>")
+        parts.append("</tr>")
+        return "".join(parts)

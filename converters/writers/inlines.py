@@ -1,0 +1,188 @@
+"""Inline content made ready for markup: equal neighbours merged, styles nested, and only safe links left."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Final, NamedTuple, TypeAlias
+
+from munseo.converters.model import Equation, Image, Inline, Link, NoteRef, Span
+
+BOLD: Final = 1
+ITALIC: Final = 2
+STRIKE: Final = 4
+SUPERSCRIPT: Final = 8
+SUBSCRIPT: Final = 16
+_CODE: Final = 32
+_NEUTRAL: Final = -1  # spaces and note marks take the style that both their neighbours have
+TAGS: Final = {BOLD: "b", ITALIC: "i", STRIKE: "del", SUPERSCRIPT: "sup", SUBSCRIPT: "sub"}
+
+CONTROLS: Final = r"\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029"
+_CONTROL: Final = re.compile(f"[{CONTROLS}]")
+_LINE_END: Final = re.compile(r"\r\n|[\x0b-\x0d\x1c-\x1e\x85\u2028\u2029]")
+_SAFE_URL: Final = re.compile(r"(?:https?|ftp|mailto|tel):|(?![/\\]{2})[^:/?#\\]*(?:[/?#]|$)", re.I)
+_UNQUOTED: Final = re.compile(r"[\s\x00-\x1f\x7f<>\"\\`|]")
+
+
+class Mark(NamedTuple):
+    style: int
+    opens: bool
+
+
+# Of spans, only code is left; an image has its asset, and a link its quoted address.
+Token: TypeAlias = Inline | Mark
+_Piece: TypeAlias = tuple[int, Inline]
+
+
+def clean(text: str) -> str:
+    """Text without control characters, whose lines end at "\\n" for every program."""
+    if _CONTROL.search(text) is None:
+        return text
+    return _CONTROL.sub("", _LINE_END.sub("\n", text))
+
+
+def safe_url(url: str) -> str | None:
+    """The quoted address, or None where following it could run code or open a local or shared file."""
+    url = url.strip()
+    if url[:4].lower() == "www.":
+        url = f"http://{url}"
+    if not url or not _SAFE_URL.match(url):
+        return None
+    return _UNQUOTED.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), url)
+
+
+def asset_url(folder: str, name: str) -> str:
+    from urllib.parse import quote
+
+    return quote(f"{folder.rstrip('/')}/{name}" if folder else name)
+
+
+def tokens(content: Sequence[Inline], implied: int = 0, in_link: bool = False) -> list[Token]:
+    """Marks nest properly and never stand inside a space. The `implied` styles are left out where all text has them."""
+    pieces = list(_pieces(content, in_link))
+    styled = False
+    for style, _ in pieces:
+        if style != _NEUTRAL:
+            implied &= style
+            styled = styled or style != 0
+    if not styled:
+        return [inline for _, inline in pieces]
+    result: list[Token] = []
+    runs = _runs(pieces)
+    _nest(runs, 0, len(runs), implied, result)
+    return result
+
+
+def style_of(span: Span) -> int:
+    return (
+        span.bold * BOLD
+        | span.italic * ITALIC
+        | span.strike * STRIKE
+        | span.superscript * SUPERSCRIPT
+        | span.subscript * SUBSCRIPT
+        | span.code * _CODE
+    )
+
+
+def spaced_alt(content: Sequence[Inline], index: int, alt: str) -> str:
+    """The alt text of the picture at `index`, kept from running into the words beside it."""
+    words = " ".join(clean(alt).split())
+    if not words:
+        return ""
+    before = content[index - 1] if index else " "
+    after = content[index + 1] if index + 1 < len(content) else " "
+    if not (isinstance(before, str) and before[-1:].isspace()):
+        words = f" {words}"
+    if not (isinstance(after, str) and after[:1].isspace()) and not (isinstance(after, Image) and after.alt):
+        words += " "
+    return words
+
+
+def _pieces(content: Sequence[Inline], in_link: bool) -> Iterator[_Piece]:
+    for index, inline in enumerate(content):
+        if isinstance(inline, str):
+            if text := clean(inline):
+                yield _NEUTRAL if text.isspace() else 0, text
+        elif isinstance(inline, Span):
+            yield from _span_pieces(clean(inline.text), style_of(inline))
+        elif isinstance(inline, NoteRef):
+            yield _NEUTRAL, inline
+        elif isinstance(inline, Link):
+            yield from _link_pieces(inline, in_link)
+        elif isinstance(inline, Equation):
+            if latex := clean(inline.latex).strip():
+                yield 0, Equation(latex)
+        elif inline.asset:
+            yield 0, Image(" ".join(clean(inline.alt).split()), inline.asset)
+        elif alt := spaced_alt(content, index, inline.alt):
+            yield 0, alt
+
+
+def _span_pieces(text: str, style: int) -> Iterator[_Piece]:
+    words = text.strip()
+    if not words:
+        if text:
+            yield _NEUTRAL, text
+    elif style & _CODE:
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                yield _NEUTRAL, "\n"
+            if line.strip():
+                yield style, line
+    else:
+        start = len(text) - len(text.lstrip())
+        if start:
+            yield _NEUTRAL, text[:start]
+        yield style, words
+        if tail := text[start + len(words) :]:
+            yield _NEUTRAL, tail
+
+
+def _link_pieces(link: Link, in_link: bool) -> Iterator[_Piece]:
+    url = None if in_link else safe_url(link.url)
+    if url is None:
+        yield from _pieces(link.content, in_link)
+        return
+    # A note mark is a link itself, so it follows this one.
+    words = tuple(inline for inline in link.content if not isinstance(inline, NoteRef))
+    blank = all(style == _NEUTRAL for style, _ in _pieces(words, in_link=True))
+    yield 0, Link((url,) if blank else words, url)
+    for inline in link.content:
+        if isinstance(inline, NoteRef):
+            yield _NEUTRAL, inline
+
+
+def _runs(pieces: list[_Piece]) -> list[tuple[int, list[Inline]]]:
+    return [(style, [inline for _, inline in group]) for style, group in groupby(pieces, itemgetter(0))]
+
+
+def _nest(runs: list[tuple[int, list[Inline]]], start: int, end: int, applied: int, result: list[Token]) -> None:
+    """The style that lasts longest goes outermost, so that the fewest marks are needed."""
+    while start < end:
+        style, inlines = runs[start]
+        missing = 0 if style == _NEUTRAL else style & ~applied & ~_CODE
+        if not missing:
+            if style != _NEUTRAL and style & _CODE:
+                result.append(Span("".join(map(str, inlines)), code=True))
+            else:
+                result += inlines
+            start += 1
+            continue
+        outer, stop = 0, start
+        for candidate in TAGS:
+            if missing & candidate and (reach := _reach(runs, start, end, candidate)) > stop:
+                outer, stop = candidate, reach
+        result.append(Mark(outer, True))
+        _nest(runs, start, stop, applied | outer, result)
+        result.append(Mark(outer, False))
+        start = stop
+
+
+def _reach(runs: list[tuple[int, list[Inline]]], start: int, end: int, style: int) -> int:
+    stop = start
+    for index in range(start, end):
+        if not runs[index][0] & style:
+            break
+        if runs[index][0] != _NEUTRAL:
+            stop = index + 1
+    return stop
