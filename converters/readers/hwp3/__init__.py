@@ -1,0 +1,27 @@
+"""HWP 3: the format of Hangul 3.0, 96 and 97.
+
+본 제품은 한글과컴퓨터의 한글 문서 파일(.hwp) 공개 문서를 참고하여 개발하였습니다.
+"""
+
+from munseo.converters.model import Document
+from munseo.converters.readers.hangul.builder import Builder
+from munseo.converters.readers.hangul.styles import Styles
+from munseo.converters.readers.hwp3.body import BodyReader
+from munseo.converters.readers.hwp3.characters import Characters
+from munseo.converters.readers.hwp3.container import Header, read_attachments, read_style_names
+from munseo.converters.readers.hwp3.parser import Parser
+from munseo.converters.source import Source
+
+
+def read(source: Source) -> Document:
+    characters = Characters(source)
+    header = Header(source)
+    cursor = header.open_body()
+    styles = Styles()
+    for style, name in enumerate(read_style_names(cursor)):
+        styles.name_style(style, name)
+    # Pictures and link targets are stored after the paragraphs that use them, so those are parsed first.
+    paragraphs = Parser(source, characters, styles).paragraphs(cursor, depth=0)
+    builder = Builder(source, styles)
+    BodyReader(characters, read_attachments(cursor), header.note_suffix).read(paragraphs, builder.start_section())
+    return builder.document("hwp3", "3.0", header.metadata(characters), "password" if header.locked else None)
