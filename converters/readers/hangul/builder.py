@@ -18,6 +18,7 @@ from typing import Final, Literal
 from munseo.converters.model import Aside, Block, Document, Metadata, SourceFormat
 from munseo.converters.readers.hangul.context import Context
 from munseo.converters.readers.hangul.flow import Flow
+from munseo.converters.readers.hangul.frames import without_frames
 from munseo.converters.readers.hangul.headings import with_headings
 from munseo.converters.readers.hangul.inlines import text_of
 from munseo.converters.readers.hangul.styles import Styles
@@ -49,7 +50,7 @@ class Builder:
             blocks.extend(section.finish())
         return Document(
             source_format,
-            with_headings(blocks, context.looks),
+            with_headings(list(without_frames(blocks)), context.looks),
             notes=tuple(context.notes),
             asides=self._asides(),
             changes=tuple(context.changes),

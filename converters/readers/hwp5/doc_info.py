@@ -11,6 +11,7 @@ from munseo.converters.readers.hwp5.streams import Streams
 
 _EMPHASES: Final = ((1, hangul.ITALIC), (2, hangul.BOLD), (1 << 15, hangul.SUPERSCRIPT), (1 << 16, hangul.SUBSCRIPT))
 _NO_STRIKE_SHAPE: Final = 15  # Hangul writes this line shape, with the strike bit set, for text that is not struck
+_PROPERTIES_SIZE: Final = 26  # a locked document puts noise before them
 _CENTRED: Final = 3
 _FIRST_LEVELS: Final = 7  # version 5.1 added three more, stored after these
 
@@ -60,7 +61,7 @@ def read_doc_info(streams: Streams) -> DocInfo:
         elif tag == tags.BIN_DATA:
             info.binaries.append(record)
         elif tag == tags.DOCUMENT_PROPERTIES:
-            info.sections = uint16(record, 0)
+            info.sections = uint16(record[-_PROPERTIES_SIZE:] if streams.protection == "password" else record, 0)
     return info
 
 
