@@ -10,7 +10,8 @@ from itertools import islice
 
 from munseo.converters.model import Cell, Document, Location
 from munseo.converters.readers.plain import decode
-from munseo.converters.readers.sheets.grid import Rows, grid_blocks
+from munseo.converters.readers.sheets.grid import grid_blocks
+from munseo.converters.readers.sheets.regions import Rows
 from munseo.converters.source import Source
 
 # In a tie the earlier one wins: commas are the likeliest to stand inside values, as in 1,5;2,5.
@@ -18,6 +19,7 @@ _DELIMITERS = "\t;|,"
 _SAMPLE_CHARS = 65_536
 _SAMPLE_ROWS = 200
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.I)
+_FENCE = re.compile(r"\A```\w*(?=[\r\n])")  # of a Markdown code block, copied along with a chat's answer
 
 csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
 
@@ -27,6 +29,8 @@ def read(source: Source) -> Document:
     dialect = sniff_dialect(text, source.options.name)
     if declaration := _DECLARATION.match(text):
         text = text[declaration.end() :]
+    if _FENCE.match(text) and text.rstrip().endswith("```"):
+        text = _FENCE.sub("", text.rstrip().removesuffix("```"))
     rows: Rows = {}
     for row, record in enumerate(_records(text, dialect, source)):
         source.budget.spend_nodes(len(record))

@@ -105,7 +105,7 @@ class _Fixed:
     """Digits around a decimal point, with literals anywhere among them."""
 
     def __init__(self, tokens: list[Token]) -> None:
-        self._scale = 2 * any(token.kind == "%" for token in tokens)
+        self._scale = 2 * sum(token.kind == "%" for token in tokens)
         self._is_grouped = False
         kept: list[Token] = []
         for index, token in enumerate(tokens):
@@ -193,9 +193,8 @@ def _compile_fraction(tokens: list[Token], slash: int) -> Show:
         whole, numerator = divmod(numerator, denominator) if has_whole else (0, numerator)
         if has_whole and not numerator and "0" not in _text(over):
             return _fill_whole(whole_tokens, str(whole), is_grouped) + tail
-        before = _fill_whole(whole_tokens, str(whole or ""), is_grouped)
-        if whole or "0" in _text(whole_tokens):
-            before += gap
+        shows_whole = whole or "0" in _text(whole_tokens) or (not value and "?" in _text(whole_tokens))
+        before = _fill_whole(whole_tokens, str(whole) if shows_whole else "", is_grouped) + (gap if shows_whole else "")
         return before + _fill_whole(over, str(numerator)) + lead + str(denominator).zfill(under.count("0")) + tail
 
     return show

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from munseo.converters.model import Aside, Block, Cell, Heading, Link, Location, Paragraph
 from munseo.converters.readers.sheets.addresses import Area
-from munseo.converters.readers.sheets.grid import Rows, grid_blocks
+from munseo.converters.readers.sheets.grid import grid_blocks
 from munseo.converters.readers.sheets.number_format import NumberFormat
+from munseo.converters.readers.sheets.regions import Rows
 
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f]{2}[0-9A-Fa-f+-]{4}|\d+|P[+-]\d+|.)', re.S)
 _PAGE_NUMBERING = re.compile(r"(?:page|of|페이지|쪽|[\W_])*+", re.I)
