@@ -97,7 +97,11 @@ def _note(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     _push(state, "note_open", match[1], start, stop)
     first = len(state.tokens)
     body = f"{line[match.end() :]}\n{state.getLines(start + 1, stop, state.blkIndent + 4, False)}"
+    depth = state.env.get("note_depth", 0)
+    check_depth(depth)
+    state.env["note_depth"] = depth + 1
     state.md.block.parse(body, state.md, state.env, state.tokens)
+    state.env["note_depth"] = depth
     for token in state.tokens[first:]:
         if token.map:
             token.map = [number + start for number in token.map]

@@ -29,6 +29,7 @@ from munseo.converters.writers.text import PlainText
 
 FORMAT_VERSION: Final = 1
 _MAX_HEADING_CHARS: Final = 200  # the path is repeated in every chunk
+_NOWHERE: Final = Location()
 _BOUNDARIES: Final = ("\n", "\t", ". ", " ")  # where to cut, best first
 
 
@@ -114,7 +115,7 @@ class _Packer:
     def _append(self, text: str, location: Location | None, separator: str) -> None:
         self._parts.append(separator + text if self._parts else text)
         self._size += len(self._parts[-1])
-        if location is not None:
+        if location is not None and location != _NOWHERE:
             self._locations[location] = None
 
 
