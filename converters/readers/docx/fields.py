@@ -1,6 +1,7 @@
 """Fields. Word stores the last result of most; the few here show something that only their code tells."""
 
 import re
+from itertools import pairwise
 
 from munseo.converters.containers.xml import Element
 from munseo.converters.readers.docx.names import VAL, W, child, setting, switch
@@ -57,7 +58,7 @@ def implied_result(code: str, form: Element | None) -> str:
         case "MACROBUTTON" | "GOTOBUTTON":
             return " ".join(arguments[1:])
         case "SYMBOL" if arguments:
-            font = dict(zip(arguments, arguments[1:], strict=False)).get("\\f", "")
+            font = dict(pairwise(arguments)).get("\\f", "")
             number = arguments[0].lower()
             return symbol_character(integer(number.removeprefix("0x"), base=16 if "x" in number else 10), font)
         case "EQ":

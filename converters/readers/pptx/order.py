@@ -32,11 +32,12 @@ def shape_box(shape: Element) -> Box | None:
     transform = next(holder.iterchildren("{*}xfrm"), None)
     if transform is None or (offset := transform.find("{*}off")) is None or (size := transform.find("{*}ext")) is None:
         return None
+    return placed_box(*map(integer, (offset.get("x"), offset.get("y"), size.get("cx"), size.get("cy"))))
 
-    def extent(start: str | None, length: str | None) -> _Extent:
-        return integer(start) + integer(length) * _OVERLAP, integer(start) + integer(length) * (1 - _OVERLAP)
 
-    return Box(extent(offset.get("x"), size.get("cx")), extent(offset.get("y"), size.get("cy")))
+def placed_box(left: int, top: int, width: int, height: int) -> Box:
+    across, down = width * _OVERLAP, height * _OVERLAP
+    return Box((left + across, left + width - across), (top + down, top + height - down))
 
 
 def reading_order(shapes: list[Placed], cuts: int = 0) -> Iterator[Placed]:
