@@ -4,14 +4,12 @@ anydoc reads the body and the notes, from a copy without deleted or hidden text.
 boxes, which it leaves out, are read here as plain paragraphs.
 """
 
-import io
 import struct
 from collections.abc import Iterator
 
-import olefile
-
 from munseo.converters.model import Aside, AsideKind, Block, Change, Document, Location, Paragraph
 from munseo.converters.readers.office97.library import Parsed
+from munseo.converters.readers.office97.rewrite import with_streams
 from munseo.converters.readers.office97.summary import read_summary
 from munseo.converters.readers.office97.word_file import Index, Story, Stretch, WordFile, split_index
 from munseo.converters.readers.office97.word_lists import disguise_numbers, restore_numbers
@@ -46,7 +44,9 @@ def read(source: Source) -> Document:
     except (IndexError, struct.error):
         is_disguised = True
         source.warn("The list definitions are damaged, so list numbers may be wrong.")
-    data = _saved(file, source) if is_disguised or marked[_DELETED] or marked[_HIDDEN] else source.data
+    data = source.data
+    if is_disguised or marked[_DELETED] or marked[_HIDDEN]:
+        data = with_streams(data, {"WordDocument": bytes(file.stream), file.table_name: bytes(file.table)})
     parsed = Parsed(data, "doc", source, restore_numbers if is_disguised else str)
     return Document(
         "doc",
@@ -82,14 +82,6 @@ def _passages(file: WordFile, stretches: list[Stretch]) -> Iterator[list[str]]:
             bounds.append([stretch.start, 0])
         bounds[-1][1] = stretch.start + stretch.length
     return filter(None, (file.lines(start, end) for start, end in bounds))
-
-
-def _saved(file: WordFile, source: Source) -> bytes:
-    copy = io.BytesIO(source.data)
-    compound = olefile.OleFileIO(copy, write_mode=True)
-    compound.write_stream("WordDocument", bytes(file.stream))
-    compound.write_stream(file.table_name, bytes(file.table))
-    return copy.getvalue()
 
 
 def _paragraphs(lines: list[str]) -> tuple[Block, ...]:

@@ -15,7 +15,7 @@ _POWERPOINT_PASSWORD = "/01Hannes Ruescher/01"
 _WORD_ENCRYPTED, _WORD_OBFUSCATED = 0x0100, 0x8000
 _WORD_97 = 0xC1
 _FILE_PASS, _END_OF_GLOBALS = 0x002F, 0x000A
-_ENCRYPTED_USER_TOKEN = b"\xdf\xc4\xd1\xf3"
+_ENCRYPTED_EDIT = b"\0\0\xf5\x0f\x20\0\0\0"  # the header of a UserEditAtom that is long enough to name a key
 _AGILE_BLOCK_KEYS = {
     "encryptedVerifierHashInput": "fea7d2763b4b9e79",
     "encryptedVerifierHashValue": "d7aa0f6d3061344e",
@@ -44,6 +44,10 @@ def decrypt(source: Source) -> bytes | None:
                     file.load_key(secret_key=key)
                 else:
                     continue
+                if file.format == "ppt97":
+                    from munseo.converters.readers.office97.slide_encryption import decrypt_slides
+
+                    return decrypt_slides(source, password, file.salt, file.keySize)
                 file.decrypt(plain)
             except InvalidKeyError:
                 continue
@@ -100,7 +104,10 @@ def _is_encrypted(compound: Compound) -> bool:
         return _has_file_pass(compound.read("Workbook"))
     if "Book" in compound and _has_file_pass(compound.read("Book")):
         raise _unsupported("Excel 95's XOR obfuscation, which is not supported")
-    return "Current User" in compound and compound.read("Current User")[12:16] == _ENCRYPTED_USER_TOKEN
+    if "Current User" in compound and "PowerPoint Document" in compound:
+        last_edit = int.from_bytes(compound.read("Current User")[16:20], "little")
+        return compound.read("PowerPoint Document").startswith(_ENCRYPTED_EDIT, last_edit)
+    return False
 
 
 def _has_file_pass(workbook: bytes) -> bool:

@@ -44,6 +44,13 @@ def read(source: Source) -> Document:
     ]
     # The library does not tell which slide shows a picture.
     blocks.extend(Paragraph((Image(asset=asset.name),), Location()) for asset in parsed.assets)
+    if (
+        source.options.images
+        and not parsed.assets
+        and "Pictures" in source.compound
+        and source.compound.read("Pictures")
+    ):
+        source.warn("The pictures were not extracted. Save the file as .pptx to get them.")
     if presentation.document.first(Kind.OBJECT_LIST, Kind.EMBEDDED_OBJECT).kind:
         source.warn("An embedded object, such as a chart, was not read. Open it in Office and save it as its own file.")
     return Document(

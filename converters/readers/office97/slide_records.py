@@ -8,10 +8,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from munseo.converters.errors import Malformed, UnsupportedFormat
+from munseo.converters.limits import Budget
 from munseo.converters.source import Source
 
+STREAM = "PowerPoint Document"
 _HEADER = struct.Struct("<HHI")
-_POWERPOINT_97_USER = b"\x5f\xc0\x91\xe3"
+PLAIN_USER = b"\x5f\xc0\x91\xe3"
 
 
 class Kind(IntEnum):
@@ -85,6 +87,29 @@ def record_at(data: memoryview, offset: int) -> Record:
     return Record(kind, head >> 4, data[offset + _HEADER.size : offset + _HEADER.size + size])
 
 
+def last_edit(source: Source) -> int:
+    """The offset of the record that the last save ended with."""
+    return int.from_bytes(source.compound.read("Current User")[16:20], "little")
+
+
+def object_offsets(data: memoryview, offset: int, budget: Budget) -> dict[int, int]:
+    """Each save appends a directory of what it changed, so the newest entry wins."""
+    offsets: dict[int, int] = {}
+    seen = set()
+    while offset and offset not in seen:
+        seen.add(offset)
+        edit = record_at(data, offset)
+        directory, at = record_at(data, edit.number(12)), 0
+        budget.spend_nodes(len(directory.data) // 4)
+        while at < len(directory.data):
+            count, first = divmod(directory.number(at), 1 << 20)
+            for step in range(min(count, (len(directory.data) - at) // 4)):
+                offsets.setdefault(first + step, directory.number(at + 4 + 4 * step))
+            at += 4 + 4 * count
+        offset = edit.number(8)
+    return offsets
+
+
 class Sheet(NamedTuple):
     """A slide, a notes page or a master."""
 
@@ -95,31 +120,15 @@ class Sheet(NamedTuple):
 class Presentation:
     def __init__(self, source: Source) -> None:
         self._budget = source.budget
-        self._data = memoryview(source.compound.read("PowerPoint Document"))
-        if "Header" in source.compound and source.compound.read("Current User")[12:16] != _POWERPOINT_97_USER:
+        self._data = memoryview(source.compound.read(STREAM))
+        if "Header" in source.compound and source.compound.read("Current User")[12:16] != PLAIN_USER:
             raise UnsupportedFormat("The file is from PowerPoint 95. Open it in PowerPoint and save it as .pptx.")
-        self._offsets: dict[int, int] = {}
-        last_edit = int.from_bytes(source.compound.read("Current User")[16:20], "little")
-        self._read_directories(last_edit)
-        self.document = self._stored(record_at(self._data, last_edit).number(16))
+        edit = last_edit(source)
+        self._offsets = object_offsets(self._data, edit, source.budget)
+        self.document = self._stored(record_at(self._data, edit).number(16))
         if self.document.kind != Kind.DOCUMENT:
             raise Malformed("The presentation has no list of slides. Get another copy or save it again.")
         self.slides, self.masters, self.notes = (self._sheets(instance) for instance in range(3))
-
-    def _read_directories(self, offset: int) -> None:
-        """Each save appends a directory of what it changed, so the newest entry wins."""
-        seen = set()
-        while offset and offset not in seen:
-            seen.add(offset)
-            edit = record_at(self._data, offset)
-            directory, at = record_at(self._data, edit.number(12)), 0
-            self._budget.spend_nodes(len(directory.data) // 4)
-            while at < len(directory.data):
-                count, first = divmod(directory.number(at), 1 << 20)
-                for step in range(min(count, (len(directory.data) - at) // 4)):
-                    self._offsets.setdefault(first + step, directory.number(at + 4 + 4 * step))
-                at += 4 + 4 * count
-            offset = edit.number(8)
 
     def _stored(self, key: int) -> Record:
         offset = self._offsets.pop(key, len(self._data))

@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeAlias
 from munseo.converters.containers.xml import Element
 from munseo.converters.limits import check_grid
 from munseo.converters.model import Block, Caption, Cell, Location, Paragraph, Table
+from munseo.converters.readers.ooxml.markup import is_on
+from munseo.converters.readers.sheets.number_format import number_format
 
 _Points: TypeAlias = dict[int, str]
 
@@ -69,22 +71,24 @@ def _points(series: Element, tag: str) -> _Points:
     if holder is None:
         return {}
     numeric = tag == "{*}numDim" or next(holder.iter("{*}numCache", "{*}numLit"), None) is not None
+    code = holder.findtext(".//{*}formatCode") or next((lvl.get("formatCode", "") for lvl in holder.iter("{*}lvl")), "")
+    switch = holder.getroottree().find("{*}date1904")
+    is_1904 = switch is not None and is_on(switch.get("val", "1"))
     points: _Points = {}
     for point in holder.iter("{*}pt"):
         text = (point.findtext("{*}v") or point.text or "").strip()
         if text:
             index = int(point.get("idx", "0"))
-            text = _number(text) if numeric else text
+            if numeric:
+                text = _number(text, point.get("formatCode", code), is_1904)
             # Levels of categories are stored from the innermost out.
             points[index] = f"{text} {points[index]}" if index in points else text
     return points
 
 
-def _number(text: str) -> str:
-    try:
-        return f"{float(text):.15g}"  # Excel's precision, which turns 4.4000000000000004 back into 4.4
-    except ValueError:
-        return text
+def _number(text: str, code: str, is_1904: bool) -> str:
+    """As the chart's sheet displays it, which turns a serial number back into a date and 0.25 into 25%."""
+    return number_format(code, is_1904).numeral(text)[0] or text
 
 
 def _table(group: list[_Series], location: Location) -> Table:

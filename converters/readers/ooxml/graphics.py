@@ -10,7 +10,6 @@ from lxml import etree
 from munseo.converters.containers.opc import Part, relationship_id
 from munseo.converters.containers.xml import Element
 from munseo.converters.model import Asset, Block, Image, Location
-from munseo.converters.readers.ooxml.chart import chart_blocks
 from munseo.converters.readers.ooxml.drawing import smartart_blocks, text_body_blocks
 from munseo.converters.source import Source
 
@@ -69,6 +68,8 @@ class Graphics:
         return Image(alt, self._assets[key].name)
 
     def chart(self, owner: Part, reference: Element, location: Location) -> tuple[Block, ...]:
+        from munseo.converters.readers.ooxml.chart import chart_blocks  # it brings Excel's number formats along
+
         part = owner.follow(relationship_id(reference))
         root = root_or_warn(part, "A chart", self._source)
         if part is None or root is None:
