@@ -7,6 +7,8 @@ from typing import NamedTuple
 from munseo.converters.model import Document, SourceFormat
 from munseo.converters.source import Source
 
+DETECTION_VERSION = 1  # raise it when a new format is told apart: the next ingest then tries unknown files again
+
 
 class Format(NamedTuple):
     reader: str  # a module of `readers`, imported on first use

@@ -1,0 +1,81 @@
+"""What can be asked of a handler, and what comes back. Plain data, since both cross a process boundary."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from munseo.converters.errors import ErrorCode, MunseoError, error_for
+from munseo.converters.model import Asset, SourceFormat
+from munseo.converters.options import ConverterOptions, OutputFormat, ReadOptions, WriteOptions
+from munseo.converters.writers.outline import OutlineEntry
+
+
+class Message(Struct, frozen=True, tag=True):
+    pass
+
+
+class Render(Message, frozen=True):
+    read: ReadOptions
+    write: WriteOptions
+    formats: tuple[OutputFormat, ...]
+    outline: bool = False
+    converted_from: SourceFormat | None = None  # set when the bytes are an external converter's output
+
+
+class RunConverter(Message, frozen=True):
+    extension: str
+    options: ConverterOptions
+
+
+class Create(Message, frozen=True):
+    """The bytes that go with it are the JSON of a `schema.Content`."""
+
+    extension: str
+    font_path: str | None
+
+
+class Edit(Message, frozen=True):
+    operations: bytes  # the JSON of a list of `schema.Operation`
+    read: ReadOptions
+
+
+Call: TypeAlias = Render | RunConverter | Create | Edit
+
+
+class Failure(Message, frozen=True):
+    code: ErrorCode
+    message: str
+
+    @classmethod
+    def of(cls, error: MunseoError) -> "Failure":
+        return cls(error.code, error.message)
+
+    def error(self) -> MunseoError:
+        return error_for(self.code, self.message)
+
+
+class Rendered(Message, frozen=True):
+    """A failure travels inside, so that the format of a document that could not be read is still known."""
+
+    source_format: SourceFormat
+    failure: Failure | None = None
+    outputs: dict[OutputFormat, bytes] = {}
+    assets: tuple[Asset, ...] = ()
+    outline: tuple[OutlineEntry, ...] = ()
+    fields: tuple[tuple[str, str], ...] = ()
+    engine: Literal["builtin", "converter"] = "builtin"
+    version: str | None = None
+    sections: int | None = None
+    protection: Literal["distribution", "password"] | None = None
+    warnings: tuple[str, ...] = ()
+    seconds: float = 0
+
+
+class Written(Message, frozen=True):
+    data: bytes
+    format: str = ""
+    changes: tuple[int, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+Reply: TypeAlias = Rendered | Written | Failure

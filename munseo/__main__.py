@@ -1,0 +1,3 @@
+from munseo.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,41 @@
+"""The `munseo` command. Each command's module is imported only when it runs, to keep the start short."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from munseo.cli.arguments import parse_arguments
+from munseo.cli.console import print_error
+from munseo.converters.errors import InvalidRequest, MunseoError
+from munseo.settings import Settings
+
+EXIT_FAILED, EXIT_BAD_USAGE = 1, 2
+_SIGNAL_BASE = 128
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    argv = sys.argv[1:] if argv is None else argv
+    as_json = "--json" in argv
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_BASE + number))
+    try:
+        arguments = parse_arguments(argv)
+        as_json = arguments.json
+        module, _, function = arguments.handler.partition(":")
+        status: int = getattr(import_module(f"munseo.cli.{module}"), function)(arguments, Settings.load())
+        sys.stdout.flush()
+    except MunseoError as error:
+        print_error(error, as_json=as_json)
+        return EXIT_BAD_USAGE if isinstance(error, InvalidRequest) else EXIT_FAILED
+    except KeyboardInterrupt:
+        print("munseo: interrupted", file=sys.stderr)
+        return _SIGNAL_BASE + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
+        return _SIGNAL_BASE + signal.SIGPIPE
+    return status

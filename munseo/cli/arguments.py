@@ -1,0 +1,156 @@
+"""The command line's grammar."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import NoReturn, get_args
+
+from munseo.converters.errors import InvalidRequest
+from munseo.converters.options import OutputFormat, TableStyle, WriteOptions
+
+_LOCATION = "a local path or s3://bucket/key"
+_FORMATS = get_args(OutputFormat)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise InvalidRequest(f"{message}. See `{self.prog} --help`.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"munseo {version('munseo')}")
+        parser.exit()
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(prog="munseo", description="Read, create and edit HWP, PDF and Office documents.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the release")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str, *, json: bool | None = None) -> argparse.ArgumentParser:
+        """`json` None offers --json; otherwise it says whether errors are printed as JSON."""
+        added = commands.add_parser(name, help=summary, description=summary)
+        added.set_defaults(handler=handler, json=bool(json))
+        if json is None:
+            _json_option(added)
+        return added
+
+    _read(command("read", "read:read", "Print a document as Markdown, text, HTML, JSON or chunks."))
+    _ingest(command("ingest", "ingest:ingest", "Convert every new or changed file of an archive."))
+
+    create = command("create", "write:create", "Make a new DOCX, PDF, HWPX, XLSX, CSV, Markdown or text file.")
+    create.add_argument("destination", metavar="DEST", help=f"{_LOCATION}; its extension gives the format")
+    create.add_argument(
+        "--content", required=True, metavar="FILE", help="Markdown, or JSON with sheets or rows; - is stdin"
+    )
+    create.add_argument("--title", metavar="TEXT")
+
+    edit = command("edit", "write:edit", "Apply edit operations to a document: all of them, or none.")
+    edit.add_argument("source", metavar="SOURCE", help=_LOCATION)
+    edit.add_argument("--ops", required=True, metavar="FILE", help="a JSON array of operations; - is stdin")
+    edit.add_argument("--output", metavar="DEST", help="write a new file instead of replacing the source")
+
+    submit = command("submit", "jobs:submit", "Queue a job on the broker and print its record.", json=True)
+    submit.add_argument("file", metavar="FILE", help="the job's JSON; - is stdin")
+    status = command("status", "jobs:status", "Print a job's record.", json=True)
+    cancel = command("cancel", "jobs:cancel", "Stop a job and print its record.", json=True)
+    for about_one in (status, cancel):
+        about_one.add_argument("id", metavar="ID")
+    for waiting in (submit, status):
+        waiting.add_argument("--wait", action="store_true", help="until the job has finished")
+
+    _workers_option(command("worker", "services:worker", "Run the broker's jobs.", json=False))
+    serve = command("serve", "serve:serve", "Serve the HTTP API, and MCP at /mcp.", json=False)
+    serve.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
+    serve.add_argument("--port", type=int, default=8000, metavar="P", help="default: %(default)s")
+    mcp = command("mcp", "serve:mcp", "Serve MCP over standard input and output.", json=False)
+    mcp.add_argument("--root", action="append", metavar="LOCATION", help="what agents may reach; default: MUNSEO_ROOTS")
+
+    _schedule(command("schedule", "", "Add, list or remove recurring ingests.", json=False))
+    command("scheduler", "services:scheduler", "Start the scheduled ingests when they are due.", json=False)
+    command("doctor", "doctor:doctor", "Show what works on this machine, and how to fix the rest.")
+    return parser.parse_args(argv)
+
+
+def _read(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help=_LOCATION)
+    parser.add_argument("--format", choices=_FORMATS, default="markdown")
+    parser.add_argument("--offset", type=positive, metavar="N", help="the first line to print, from 1")
+    parser.add_argument("--limit", type=positive, metavar="N", help="the most lines to print")
+    _reading_options(parser)
+    _password_option(parser)
+
+
+def _ingest(parser: argparse.ArgumentParser) -> None:
+    _archive_options(parser)
+    _workers_option(parser)
+    _password_option(parser)
+    parser.add_argument(
+        "--force", action="store_true", help="convert everything, and replace files that no run recorded"
+    )
+    manner = parser.add_mutually_exclusive_group()
+    manner.add_argument("--dry-run", action="store_true", help="say what would be converted and why")
+    manner.add_argument("--detach", action="store_true", help="run it as a job on the broker and print its record")
+
+
+def _schedule(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    add = actions.add_parser("add", help="Add a recurring ingest.")
+    listing = actions.add_parser("list", help="Show each schedule with its next run and last result.")
+    remove = actions.add_parser("remove", help="Remove a schedule. A run in progress goes on.")
+    for action, handler in ((add, "add"), (listing, "show"), (remove, "remove")):
+        action.set_defaults(handler=f"schedule:{handler}")
+        _json_option(action)
+    for named in (add, remove):
+        named.add_argument("name", metavar="NAME")
+    _archive_options(add)
+    add.add_argument("--cron", required=True, metavar="EXPR", help='such as "0 3 * * *"')
+    add.add_argument("--timezone", metavar="ZONE", help="such as Asia/Seoul; default: this machine's")
+
+
+def _archive_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a local folder or s3://bucket/prefix")
+    parser.add_argument("destination", metavar="DEST", help="where the outputs and _munseo/ go")
+    parser.add_argument("--format", action="append", choices=_FORMATS, help="may be repeated; default: markdown")
+    parser.add_argument("--images", action="store_true", help="store pictures beside the outputs and link them")
+    _reading_options(parser)
+
+
+def _reading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tables", choices=get_args(TableStyle), default="auto", help="how Markdown shows tables")
+    parser.add_argument("--encoding", type=encoding, metavar="NAME", help="of CSV and text files, instead of the guess")
+    parser.add_argument(
+        "--chunk-chars", type=positive, default=WriteOptions().chunk_chars, metavar="N", help="default: %(default)s"
+    )
+
+
+def _password_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--password-file", metavar="FILE", help="passwords to try, one a line; - is stdin")
+
+
+def _workers_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers", type=positive, metavar="N", help="documents at once here; default: one for each core"
+    )
+
+
+def _json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError("no such encoding; use a name such as utf-8, cp949 or utf-16") from None
+    return name

@@ -1,0 +1,24 @@
+"""`munseo worker` and `munseo scheduler`."""
+
+from argparse import Namespace
+
+from munseo.cli.broker import broker_queue, broker_url
+from munseo.queues import roots_of
+from munseo.settings import Settings
+from munseo.worker.broker.scheduler import run_scheduler
+from munseo.worker.broker.worker import Worker
+from munseo.worker.logs import log_as_json
+from munseo.worker.workshop import Workshop
+
+
+def worker(arguments: Namespace, settings: Settings) -> int:
+    url, workshop = broker_url(settings), Workshop(settings, roots_of(settings), arguments.workers)
+    log_as_json()
+    return Worker(url, workshop, settings.record_ttl_seconds).run()
+
+
+def scheduler(_: Namespace, settings: Settings) -> int:
+    with broker_queue(settings) as queue:
+        log_as_json()
+        run_scheduler(queue)
+    return 0

@@ -1,0 +1,85 @@
+"""Read a document in this process."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+
+from munseo.converters.errors import TooLarge
+from munseo.converters.model import Block, Document, Metadata, SourceFormat
+from munseo.converters.options import OutputFormat, TableStyle, WriteOptions
+from munseo.converters.reading import read_document
+from munseo.converters.writers import render
+from munseo.settings import Settings
+from munseo.storage import open_object
+from munseo.storage.location import Location, printable
+from munseo.tasks.faults import job_errors
+
+
+class ReadDocument:
+    """A parsed document. Each output is rendered when it is first asked for."""
+
+    def __init__(self, model: Document, options: WriteOptions) -> None:
+        self.model = model
+        self._options = options
+
+    @cached_property
+    def markdown(self) -> str:
+        return self.render("markdown")
+
+    @cached_property
+    def text(self) -> str:
+        return self.render("text")
+
+    @cached_property
+    def html(self) -> str:
+        return self.render("html")
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return self.model.blocks
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.model.warnings)
+
+    @property
+    def metadata(self) -> Metadata:
+        return self.model.metadata
+
+    @property
+    def source_format(self) -> SourceFormat:
+        return self.model.source_format
+
+    def render(self, format: OutputFormat) -> str:
+        return render(self.model, format, self._options)
+
+
+def read(
+    source: str | os.PathLike[str] | bytes,
+    *,
+    password: str | Sequence[str] = (),
+    encoding: str | None = None,
+    tables: TableStyle = "auto",
+    settings: Settings | None = None,
+) -> ReadDocument:
+    """Read a path, an `s3://` location or a file's bytes.
+
+    The size limits hold, but there is no sandbox and no external converter: submit untrusted files to a `Client`.
+    """
+    settings = settings or Settings.load()
+    name = key = ""
+    if isinstance(source, bytes):
+        data = source
+        if len(data) > settings.max_file_bytes:
+            raise TooLarge(
+                f"The file is over {settings.max_file_bytes:,} bytes. Raise MUNSEO_MAX_FILE_BYTES to read it."
+            )
+    else:
+        with job_errors():
+            location = Location.parse(os.fspath(source))
+            store, stored_as = open_object(location)
+            data, _ = store.read(stored_as, settings.max_file_bytes)
+        name, key = location.name, printable(location)
+    passwords = (password,) if isinstance(password, str) else tuple(password)
+    model = read_document(data, settings.read_options(name, passwords, encoding))
+    return ReadDocument(model, WriteOptions(tables=tables, source_key=key))

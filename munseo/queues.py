@@ -1,0 +1,45 @@
+"""Open the queue that the settings name."""
+
+import hashlib
+import os
+
+from munseo.settings import BadSetting, Settings
+from munseo.storage.errors import StorageError
+from munseo.storage.roots import Roots
+from munseo.worker.queue import Queue
+
+
+def roots_of(settings: Settings) -> Roots:
+    try:
+        return Roots(settings.roots)
+    except StorageError as error:
+        raise BadSetting(f"MUNSEO_ROOTS is wrong. {error}") from None
+
+
+def open_queue(settings: Settings, roots: Roots | None, *, keep: bool = False) -> Queue:
+    """`roots` bind the local queue's jobs; Celery workers have their own. With `keep`, local jobs survive a restart."""
+    if settings.broker_url:
+        from munseo.worker.broker.queue import BrokerQueue
+
+        return BrokerQueue(
+            settings.broker_url, max_queued=settings.max_queued_jobs, ttl_seconds=settings.record_ttl_seconds
+        )
+
+    from munseo.worker.local.queue import LocalQueue
+    from munseo.worker.workshop import Workshop
+
+    return LocalQueue(
+        Workshop(settings, roots),
+        max_queued=settings.max_queued_jobs,
+        ttl_seconds=settings.record_ttl_seconds,
+        path=_records_path(settings, roots) if keep else None,
+    )
+
+
+def _records_path(settings: Settings, roots: Roots | None) -> str:
+    """One file for each set of roots, so that a server never runs or shows another's jobs."""
+    state_home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    digest = hashlib.sha256(ascii(roots and sorted(map(str, roots.locations))).encode()).hexdigest()[:16]
+    return os.path.abspath(
+        os.path.join(settings.state_dir or os.path.join(state_home, "munseo"), f"jobs-{digest}.sqlite")
+    )

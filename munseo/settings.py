@@ -1,0 +1,95 @@
+"""Settings: `MUNSEO_*` variables over the TOML file that `MUNSEO_CONFIG` names."""
+
+import codecs
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from munseo.converters.errors import InvalidRequest
+from munseo.tasks.policy import Policy, Positive
+
+PREFIX = "MUNSEO_"
+_COMMA_SEPARATED = ("roots", "encodings")
+_BROKER_SCHEMES = ("redis://", "rediss://")
+
+
+class BadSetting(InvalidRequest):
+    pass
+
+
+class Settings(Policy, frozen=True, kw_only=True):
+    broker_url: str | None = None
+    roots: tuple[str, ...] = (".",)
+    api_token: str | None = None
+    max_text_chars: Positive = 200_000
+    max_queued_jobs: Positive = 10_000
+    record_ttl_seconds: Positive = 7 * 24 * 3600
+    state_dir: str | None = None
+
+    def __repr__(self) -> str:
+        return "Settings(…)"  # it holds credentials
+
+    @classmethod
+    def load(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
+        values = _from_file(environment.get(f"{PREFIX}CONFIG"))
+        for variable, text in environment.items():
+            group, _, inner = variable.removeprefix(PREFIX).lower().partition("__")
+            if not (variable.startswith(PREFIX) and text and group in cls.__struct_fields__):
+                continue
+            if inner:
+                values.setdefault(group, {})[inner] = _json(variable, text) if inner == "args" else text
+            else:
+                values[group] = text
+        for name in _COMMA_SEPARATED:
+            if isinstance(values.get(name), str):
+                values[name] = [part.strip() for part in values[name].split(",") if part.strip()]
+        try:
+            settings = msgspec.convert(values, cls, strict=False)
+        except msgspec.ValidationError as error:
+            named = re.sub(r"`\$\.([\w.]+).*`", lambda at: PREFIX + at[1].upper().replace(".", "__"), str(error))
+            raise BadSetting(f"A setting is wrong: {named}. See docs/settings.md.") from None
+        settings._check()
+        return settings
+
+    def _check(self) -> None:
+        if self.broker_url and not self.broker_url.startswith(_BROKER_SCHEMES):
+            raise BadSetting(f"{PREFIX}BROKER_URL must be a Redis URL, such as redis://localhost:6379/0.")
+        if not self.roots:
+            raise BadSetting(f"{PREFIX}ROOTS names no location. List at least one, or unset it.")
+        if self.cjk_font_path and not (os.path.isabs(self.cjk_font_path) and os.path.isfile(self.cjk_font_path)):
+            raise BadSetting(f"{PREFIX}CJK_FONT_PATH must be the absolute path of a font file: {self.cjk_font_path}")
+        for encoding in self.encodings:
+            try:
+                codecs.lookup(encoding)
+            except LookupError:
+                raise BadSetting(f"{PREFIX}ENCODINGS names an unknown encoding: {encoding}") from None
+        if self.converter.command:
+            from munseo.converters.external.converter import check_converter
+
+            check_converter(self.converter)
+
+
+def _from_file(path: str | None) -> dict[str, Any]:
+    if not path:
+        return {}
+    import tomllib
+
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return _lower_keys(tomllib.loads(file.read()))
+    except (OSError, ValueError) as error:
+        raise BadSetting(f"{PREFIX}CONFIG names {path}, which cannot be read as TOML: {error}") from None
+
+
+def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): _lower_keys(value) if isinstance(value, dict) else value for key, value in table.items()}
+
+
+def _json(variable: str, text: str) -> object:
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        raise BadSetting(f'{variable} must be a JSON array, such as ["{{input}}"].') from None

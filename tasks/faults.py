@@ -1,0 +1,39 @@
+"""Storage faults as job errors, and patience with those that pass."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from munseo.converters.errors import Unavailable, error_for
+from munseo.storage.errors import StorageError, Unreachable
+from munseo.tasks.context import Stop
+
+Result = TypeVar("Result")
+PASSING_FAULTS = (Unreachable, Unavailable)
+
+
+@contextmanager
+def job_errors() -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        raise error_for(error.code, str(error)) from error
+
+
+def with_retries(work: Callable[[], Result], seconds: float, stop: Stop) -> Result:
+    """Repeat `work` with back-off while storage or the broker is unavailable, for at most `seconds`."""
+    try:
+        return work()
+    except PASSING_FAULTS:
+        if not seconds:
+            raise
+    # Only a fault pays for the import and the set-up.
+    from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
+
+    return Retrying(
+        retry=retry_if_exception_type(PASSING_FAULTS),
+        wait=wait_random_exponential(multiplier=0.25, max=5),
+        stop=stop_after_delay(seconds),
+        sleep=stop.sleep,
+        reraise=True,
+    )(work)

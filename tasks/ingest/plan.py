@@ -1,0 +1,70 @@
+"""Decide whether a source needs converting, and why."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from munseo.converters.errors import ErrorCode
+from munseo.converters.options import OutputFormat
+from munseo.converters.writers import WRITERS
+from munseo.tasks.ingest.manifest import ManifestLine
+from munseo.tasks.ingest.recipe import Abilities, Wishes
+
+# The same bytes, reader and options would fail the same way again. Every other failure may pass.
+_LASTING = (
+    ErrorCode.UNSUPPORTED_FORMAT,
+    ErrorCode.MALFORMED,
+    ErrorCode.TOO_LARGE,
+    ErrorCode.DISTRIBUTION,
+    ErrorCode.ENCRYPTED,
+)
+
+
+def output_key(source: str, output_format: OutputFormat) -> str:
+    return source + WRITERS[output_format].extension
+
+
+class Planner(NamedTuple):
+    formats: Sequence[OutputFormat]
+    wishes: Wishes
+    abilities: Sequence[Abilities]  # of the workers; a line that any of them would write again stands
+    force: bool
+    has_passwords: bool
+    stored_size: Callable[[str], int | None]
+
+    def reason(self, version: str, line: ManifestLine | None) -> str | None:
+        """None when the line still holds."""
+        if line is None:
+            return "new"
+        if self.force:
+            return "forced"
+        if line.error and line.error.code not in _LASTING:
+            return f"{line.error.code} last time"
+        if line.source_version != version:
+            return "source changed"
+        # No trace of a password is stored, so we cannot know whether these were tried before.
+        if line.error and line.error.code == ErrorCode.ENCRYPTED and self.has_passwords:
+            return "passwords given"
+        reasons = [self._outdated(line, abilities) for abilities in self.abilities]
+        if all(reasons):
+            return reasons[0]
+        if line.error is None and self._lacks_output(line):
+            return "output missing"
+        return None
+
+    def _outdated(self, line: ManifestLine, abilities: Abilities) -> str | None:
+        version, reading = abilities.reading(line.source_format, self.wishes, by_reader=line.read_by_reader)
+        if version != line.reader_version:
+            return "reader changed"
+        if reading != line.reading:
+            return "options changed"
+        for output_format in self.formats if line.error is None else ():
+            if output_format not in line.writing:
+                return "output missing"
+            if line.writing[output_format] != abilities.writing(output_format, self.wishes):
+                return "options changed"
+        return None
+
+    def _lacks_output(self, line: ManifestLine) -> bool:
+        others = [output_key(line.source, name) for name in line.writing if name not in self.formats]
+        sizes = ((key, self.stored_size(key)) for key in line.outputs if key not in others)
+        return any(size is None or (size == 0 and key not in line.empty_outputs) for key, size in sizes)

@@ -1,0 +1,76 @@
+"""Short stamps of everything that shapes an output, so that a change reconverts the files it touches and no others."""
+
+import hashlib
+from functools import lru_cache
+from typing import TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from munseo.converters.formats import DETECTION_VERSION, FORMATS
+from munseo.converters.model import SourceFormat
+from munseo.converters.options import OutputFormat, TableStyle
+from munseo.converters.writers import WRITERS
+from munseo.tasks.policy import Policy
+
+_HANGUL = ("hwp5", "hwpx", "hwp3", "hwpml")
+_SCANNED = ("pdf", "image")
+_PLAIN = ("csv", "text", "markdown", "html", "unknown")
+
+
+class Wishes(Struct, frozen=True):
+    """What a run asks of every file."""
+
+    tables: TableStyle
+    chunk_chars: int
+    encoding: str | None
+    images: bool
+
+
+class ReaderStamp(Struct, frozen=True):
+    version: int
+    settings: str
+    settings_and_limits: str  # for a file that the readers could not read
+
+
+class Abilities(Struct, frozen=True):
+    """What one worker's release and settings would do. Workers publish it, since a producer's may differ."""
+
+    readers: dict[str, ReaderStamp]
+    writers: dict[str, int]
+
+    def reading(self, source_format: SourceFormat, wishes: Wishes, *, by_reader: bool) -> tuple[int, str]:
+        stamp = self.readers.get(source_format, self.readers["unknown"])
+        settings = stamp.settings if by_reader else stamp.settings_and_limits
+        return stamp.version, _digest(settings, wishes.images, wishes.encoding if source_format in _PLAIN else None)
+
+    def writing(self, output_format: OutputFormat, wishes: Wishes) -> str:
+        chunk_chars = wishes.chunk_chars if output_format == "chunks" else None
+        return _digest(self.writers.get(output_format), wishes.tables, chunk_chars)
+
+
+Part: TypeAlias = str | int | float | bool | tuple[str, ...] | None
+
+
+@lru_cache(maxsize=16)
+def abilities_of(policy: Policy) -> Abilities:
+    converter = policy.converter
+    command = (converter.command, *converter.args) if converter.command else None
+    limits = (policy.max_file_bytes, policy.max_decompressed_bytes)
+    versions = {name: row.version for name, row in FORMATS.items()} | {"unknown": DETECTION_VERSION}
+    readers = {}
+    for name, version in versions.items():
+        settings = _digest(
+            command if converter.mode == "always" else None,
+            policy.read_distribution if name in _HANGUL else None,
+            policy.pdf_engine if name == "pdf" else None,
+            policy.ocr_languages if name in _SCANNED and policy.tesseract() else None,
+            policy.encodings if name in _PLAIN else None,
+        )
+        readers[name] = ReaderStamp(version, settings, _digest(settings, command, *limits))
+    return Abilities(readers, {name: row.version for name, row in WRITERS.items()})
+
+
+@lru_cache(maxsize=1024)
+def _digest(*parts: Part) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:12]

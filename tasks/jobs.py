@@ -1,0 +1,130 @@
+"""What can be asked for."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Literal, Self, TypeAlias, TypeVar
+
+from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
+
+from munseo.converters.errors import InvalidRequest
+from munseo.converters.options import OutputFormat, TableStyle, WriteOptions
+from munseo.converters.schema import Content, Model, Operation, Ordinal
+
+Place: TypeAlias = Annotated[str, Field(min_length=1, max_length=4096, description="s3://bucket/key or a local path.")]
+Kind = TypeVar("Kind", bound="BaseJob")
+_PROBLEMS_SHOWN = 5
+
+
+class BaseJob(Model):
+    idempotency_key: str | None = Field(
+        default=None, min_length=1, max_length=512, description="Submitting the same key again gives the same job."
+    )
+
+    def relocated(self, resolve: Callable[[str], object]) -> Self:
+        """The same job with each location as `resolve` spells it."""
+        places = {name: getattr(self, name, None) for name in ("source", "destination")}
+        return self.model_copy(update={name: str(resolve(text)) for name, text in places.items() if text is not None})
+
+    def fingerprint(self) -> str:
+        """Tells a repeated request from another one under the same key. It is stored, so no password enters it."""
+        return hashlib.sha256(self.model_dump_json(exclude={"passwords"}, exclude_defaults=True).encode()).hexdigest()
+
+
+class ReadingJob(BaseJob):
+    source: Place
+    tables: TableStyle = "auto"
+    encoding: str | None = Field(default=None, description="Of a CSV or text file, when the guess is wrong.")
+    chunk_chars: int = Field(default=WriteOptions().chunk_chars, ge=1, strict=True)
+    passwords: tuple[str, ...] = Field(default=(), repr=False, description="Candidates, tried in order.")
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError("no such text encoding; use a name such as utf-8, cp949 or utf-16") from None
+        return encoding
+
+
+class ReadJob(ReadingJob):
+    """Convert one document. Without `destination`, the result holds a window of its lines."""
+
+    kind: Literal["read"] = "read"
+    destination: Place | None = None
+    overwrite: bool = Field(default=False, strict=True, description="Replace a different file at `destination`.")
+    format: OutputFormat = "markdown"
+    offset: Ordinal = Field(default=1, description="The first line of the window, from 1.")
+    limit: Ordinal | None = Field(default=None, description="The most lines to return.")
+    column: Ordinal = Field(default=1, description="Where in the first line to start: the rest of a cut line.")
+    find: str | None = Field(default=None, min_length=1, description="Return only lines that hold this text.")
+    outline: bool = Field(default=False, strict=True, description="Return headings and tables instead of lines.")
+
+
+class CreateJob(BaseJob, Content):
+    """Make a new document. Its format comes from the extension of `destination`, which must not exist."""
+
+    kind: Literal["create"] = "create"
+    destination: Place
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if [self.content, self.sheets, self.rows].count(None) != 2:
+            raise ValueError("give exactly one of content, sheets and rows")
+        return self
+
+
+class EditJob(BaseJob):
+    """Apply all operations or none. Without `destination`, the source is replaced."""
+
+    kind: Literal["edit"] = "edit"
+    source: Place
+    destination: Place | None = None
+    operations: list[Operation] = Field(min_length=1)
+
+
+class IngestJob(ReadingJob):
+    """Convert every new or changed file below `source`."""
+
+    kind: Literal["ingest"] = "ingest"
+    destination: Place
+    formats: tuple[OutputFormat, ...] = Field(default=("markdown",), min_length=1)
+    images: bool = Field(default=False, strict=True)
+    force: bool = Field(default=False, strict=True)
+
+
+AnyJob: TypeAlias = ReadJob | CreateJob | EditJob | IngestJob
+Job: TypeAlias = Annotated[AnyJob, Field(discriminator="kind")]
+
+
+def parse_job(payload: object) -> AnyJob:
+    """A job from JSON text, or from what JSON text decodes to."""
+    try:
+        if isinstance(payload, str | bytes):
+            return _jobs().validate_json(payload, by_name=False)
+        return _jobs().validate_python(payload, by_name=False)
+    except ValidationError as error:
+        raise invalid(error) from None
+
+
+def build(kind: type[Kind], **fields: object) -> Kind:
+    """Like calling the class, but a mistake raises `InvalidRequest`."""
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise invalid(error) from None
+
+
+def invalid(error: ValidationError) -> InvalidRequest:
+    """Names the fields but never their values, which may be passwords."""
+    problems = [
+        f"{'.'.join(map(str, problem['loc'])) or 'the job'}: {problem['msg']}"
+        for problem in error.errors()[:_PROBLEMS_SHOWN]
+    ]
+    return InvalidRequest(f"The request is not valid. {'; '.join(problems)}.")
+
+
+@cache
+def _jobs() -> TypeAdapter[AnyJob]:
+    return TypeAdapter(Job)

@@ -1,0 +1,81 @@
+"""The read job."""
+
+from munseo.converters.calls import Render, Rendered
+from munseo.converters.errors import AlreadyExists, InvalidRequest
+from munseo.converters.options import WriteOptions
+from munseo.storage import open_object
+from munseo.storage.location import Location, printable
+from munseo.tasks.context import Context
+from munseo.tasks.jobs import ReadJob
+from munseo.tasks.outputs import create_or_match
+from munseo.tasks.render_cache import render_cached
+from munseo.tasks.rendering import render_source
+from munseo.tasks.results import FormField, Landmark, ReadResult
+from munseo.tasks.window import Window, landmark, line_window, outline_window, split_lines
+
+_FIELD_VALUE_CHARS = 100
+
+
+def read(job: ReadJob, context: Context) -> ReadResult:
+    source, policy = context.locate(job.source), context.policy
+    destination = None if job.destination is None else context.locate(job.destination)
+    call = Render(
+        policy.read_options(source.name, job.passwords, job.encoding),
+        WriteOptions(tables=job.tables, chunk_chars=job.chunk_chars, source_key=printable(source)),
+        formats=(job.format,),
+        outline=destination is None,
+    )
+    if destination is not None:
+        if destination.resolved() == source.resolved():
+            raise InvalidRequest("The destination is the source itself. Name another destination.")
+        rendered = render_source(source, call, context)
+        _store(destination, rendered.outputs[job.format], job.overwrite, context)
+    else:
+        rendered = render_source(source, call, context, render_cached)
+
+    lines = split_lines(rendered.outputs[job.format].decode(errors="replace"))
+    if destination is not None:
+        window = Window([], None, None)
+    elif job.outline:
+        window = outline_window(rendered.outline, job, policy)
+    else:
+        window = line_window(lines, job, policy)
+    fields = [FormField(name=name, value=value[:_FIELD_VALUE_CHARS]) for name, value in rendered.fields]
+    return ReadResult(
+        path=printable(source),
+        source_format=rendered.source_format,
+        engine=rendered.engine,
+        version=rendered.version,
+        sections=rendered.sections,
+        protection=rendered.protection,
+        format=job.format,
+        destination=destination and printable(destination),
+        offset=job.offset,
+        lines=window.lines,
+        total_lines=len(lines),
+        next_offset=window.next_offset,
+        outline=window.outline,
+        tables=None if job.find else _tables_shown(rendered, window) or None,
+        fields=fields[: policy.read_limit] or None,
+        warnings=list(rendered.warnings),
+    )
+
+
+def _store(destination: Location, output: bytes, overwrite: bool, context: Context) -> None:
+    store, key = open_object(destination)
+    context.attempt.intend("output")
+    if overwrite:
+        store.write(key, output)
+    elif not create_or_match(store, key, output):
+        raise AlreadyExists(f'{printable(destination)} exists and differs. Set "overwrite": true to replace it.')
+
+
+def _tables_shown(rendered: Rendered, window: Window) -> list[Landmark]:
+    if not window.lines:
+        return []
+    first, last = window.lines[0].number, window.lines[-1].number
+    return [
+        landmark(entry)
+        for entry in rendered.outline
+        if entry.number is not None and first - (entry.rows or 0) <= entry.line <= last
+    ]

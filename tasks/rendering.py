@@ -1,0 +1,68 @@
+"""Render a document with the built-in readers or, as the policy says, the external converter."""
+
+import os
+from collections.abc import Callable
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from munseo.converters.calls import Failure, Render, Rendered, RunConverter, Written
+from munseo.converters.errors import Crashed, ErrorCode, MunseoError, OutOfMemory, Timeout
+from munseo.converters.model import SourceFormat
+from munseo.storage import open_object
+from munseo.storage.location import Location
+from munseo.tasks.context import Context
+
+Renderer: TypeAlias = Callable[[Render, bytes, Context], Rendered]
+
+_WORTH_A_CONVERTER = (ErrorCode.UNSUPPORTED_FORMAT, ErrorCode.MALFORMED)
+_PROTECTED = (ErrorCode.ENCRYPTED, ErrorCode.DISTRIBUTION)
+_EXTENSIONS: dict[SourceFormat, str] = {"hwp5": "hwp", "hwp3": "hwp", "hwpml": "hml"}
+_NAMED_BY_THEIR_FILES = ("unknown", "image", "text", "markdown", "csv")
+
+
+def render(call: Render, data: bytes, context: Context) -> Rendered:
+    """Whatever the document causes comes back as `failure`."""
+    converter = context.policy.converter
+    if converter.command is None or not data:
+        return _builtin(call, data, context)
+    if converter.mode == "always":
+        return _through_converter(call, data, context) or _builtin(call, data, context)
+    rendered = _builtin(call, data, context)
+    if rendered.failure is None or rendered.failure.code not in _WORTH_A_CONVERTER:
+        return rendered
+    return _through_converter(call, data, context) or rendered
+
+
+def _builtin(call: Render, data: bytes, context: Context) -> Rendered:
+    try:
+        return context.ask(call, data, Rendered)
+    except (Timeout, OutOfMemory, Crashed) as error:
+        return Rendered("unknown", Failure.of(error))
+
+
+def _through_converter(call: Render, data: bytes, context: Context) -> Rendered | None:
+    """None for a protected document, which is never handed to another program."""
+    keyless = replace(call.read, passwords=(), read_distribution=False, ocr_command=None, images=False)
+    probe = _builtin(Render(keyless, call.write, formats=()), data, context)
+    if probe.protection or (probe.failure and probe.failure.code in _PROTECTED):
+        return None
+    extension = _EXTENSIONS.get(probe.source_format, probe.source_format)
+    if probe.source_format in _NAMED_BY_THEIR_FILES:
+        extension = os.path.splitext(call.read.name)[1].removeprefix(".")
+    try:
+        output = context.ask(RunConverter(extension, context.policy.converter), data, Written).data
+    except MunseoError as error:
+        return Rendered(probe.source_format, Failure.of(error))
+    as_markdown = replace(keyless, name="document.md", encoding=None)
+    return _builtin(replace(call, read=as_markdown, converted_from=probe.source_format), output, context)
+
+
+def render_source(source: Location, call: Render, context: Context, how: Renderer = render) -> Rendered:
+    """Fetch a document and render it, or raise why not."""
+    store, key = open_object(source)
+    data, _ = store.read(key, context.policy.max_file_bytes)
+    rendered = how(call, data, context)
+    if rendered.failure:
+        raise rendered.failure.error()
+    return rendered

@@ -1,0 +1,145 @@
+"""What a job gives back, and the record that follows it through a queue."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import ConfigDict, Field
+
+from munseo.converters.errors import ErrorCode, MunseoError, error_for
+from munseo.converters.model import SourceFormat
+from munseo.converters.options import OutputFormat
+from munseo.converters.schema import Model
+
+State: TypeAlias = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+FINISHED: tuple[State, ...] = ("succeeded", "failed", "cancelled")
+
+
+class Answer(Model):
+    """A later release may add fields, and an older reader passes over them."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+class ErrorInfo(Answer):
+    code: ErrorCode
+    message: str
+
+    @classmethod
+    def of(cls, error: MunseoError) -> "ErrorInfo":
+        return cls(code=error.code, message=error.message)
+
+    def exception(self) -> MunseoError:
+        return error_for(self.code, self.message)
+
+
+class Line(Answer):
+    number: int
+    text: str
+    column: int | None = Field(default=None, description="Where `text` starts, when not at the line's start.")
+    next_column: int | None = Field(default=None, description="The line was cut; ask for this `column` to go on.")
+
+
+class Landmark(Answer):
+    kind: Literal["heading", "table"]
+    line: int
+    text: str
+    level: int | None = None
+    number: int | None = Field(default=None, description="What an edit operation's `table` calls this table.")
+    rows: int | None = None
+    columns: int | None = None
+
+
+class FormField(Answer):
+    name: str
+    value: str
+
+
+class ReadResult(Answer):
+    kind: Literal["read"] = "read"
+    path: str
+    source_format: SourceFormat
+    engine: Literal["builtin", "converter"]
+    version: str | None = None
+    sections: int | None = None
+    protection: Literal["distribution", "password"] | None = None
+    format: OutputFormat
+    destination: str | None = None
+    offset: int
+    lines: list[Line]
+    total_lines: int
+    next_offset: int | None = None
+    outline: list[Landmark] | None = None
+    tables: list[Landmark] | None = Field(default=None, description="The editable tables that these lines show.")
+    fields: list[FormField] | None = Field(default=None, description="The document's named form fields.")
+    warnings: list[str]
+
+
+class CreateResult(Answer):
+    kind: Literal["create"] = "create"
+    path: str
+    format: str
+    size: int
+    sha256: str
+    warnings: list[str]
+
+
+class OperationResult(Answer):
+    op: str
+    changed: int
+
+
+class EditResult(Answer):
+    kind: Literal["edit"] = "edit"
+    path: str
+    format: str
+    size: int
+    sha256: str
+    operations: list[OperationResult]
+    warnings: list[str]
+
+
+class Counts(Answer):
+    total: int = Field(default=0, description="Source files found; the next four add up to it once the run ends.")
+    converted: int = 0
+    unchanged: int = 0
+    unsupported: int = 0
+    failed: int = 0
+    gone: int = Field(default=0, description="Files of earlier runs that the source no longer holds.")
+
+
+class FileProblem(Answer):
+    source: str
+    code: ErrorCode
+    message: str
+
+
+class IngestResult(Counts):
+    kind: Literal["ingest"] = "ingest"
+    manifest: str
+    report: str
+    seconds: float
+    problems: list[FileProblem] = Field(description="The first failed, then unsupported files; the manifest has all.")
+
+
+AnyResult: TypeAlias = ReadResult | CreateResult | EditResult | IngestResult
+
+
+class JobRecord(Answer):
+    format_version: int = 1
+    id: str
+    kind: Literal["read", "create", "edit", "ingest", "unknown"]
+    state: State
+    attempts: int
+    created_at: datetime
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    progress: Counts | None = None
+    result: Annotated[AnyResult, Field(discriminator="kind")] | None = None
+    error: ErrorInfo | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.state in FINISHED

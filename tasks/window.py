@@ -1,0 +1,91 @@
+"""Cut a rendered document into windows that fit a caller's limits."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import msgspec
+
+from munseo.converters.writers import OutlineEntry
+from munseo.tasks.jobs import ReadJob
+from munseo.tasks.policy import Policy
+from munseo.tasks.results import Landmark, Line
+
+_CONTEXT_CHARS = 200  # shown before a match that lies deep in a long line
+
+
+class Window(NamedTuple):
+    lines: list[Line]
+    outline: list[Landmark] | None
+    next_offset: int | None
+
+
+def split_lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def landmark(entry: OutlineEntry) -> Landmark:
+    return Landmark(**msgspec.structs.asdict(entry))
+
+
+def line_window(lines: Sequence[str], job: ReadJob, policy: Policy) -> Window:
+    """Holds at least one line, so that following `next_offset` always ends."""
+    limit, room = _limit(job, policy), policy.max_output_chars
+    width = min(policy.max_line_chars, room)
+    window: list[Line] = []
+    for number, start in _wanted(lines, job, width):
+        line = _cut(number, lines[number - 1], start, width)
+        room -= len(line.text) + 1
+        if window and (len(window) == limit or room < 0):
+            return Window(window, None, number)
+        window.append(line)
+    return Window(window, None, None)
+
+
+def outline_window(outline: Sequence[OutlineEntry], job: ReadJob, policy: Policy) -> Window:
+    limit, room = _limit(job, policy), policy.max_output_chars
+    window: list[Landmark] = []
+    # Nested tables share a line, and a window can only end between lines.
+    for number, entries in groupby((entry for entry in outline if entry.line >= job.offset), lambda entry: entry.line):
+        found = [
+            landmark(msgspec.structs.replace(entry, text=entry.text[: policy.max_line_chars])) for entry in entries
+        ]
+        room -= sum(len(entry.text) + 1 for entry in found)
+        if window and (len(window) >= limit or room < 0):
+            return Window([], window, number)
+        window += found
+    return Window([], window, None)
+
+
+def _limit(job: ReadJob, policy: Policy) -> int:
+    return min(job.limit or policy.read_limit, policy.read_limit)
+
+
+def _wanted(lines: Sequence[str], job: ReadJob, width: int) -> Iterator[tuple[int, int]]:
+    """The number of each line to show, and the index at which to start showing it."""
+    pattern = _pattern(job.find) if job.find else None
+    for number in range(job.offset, len(lines) + 1):
+        start = job.column - 1 if number == job.offset else 0
+        if pattern is None:
+            yield number, start
+        elif match := pattern.search(lines[number - 1], start):
+            is_in_view = match.end() <= start + width
+            yield number, start if is_in_view else max(start, match.start() - min(_CONTEXT_CHARS, width // 2))
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    """Case, spacing, Hangul composition and Markdown's escapes and emphasis marks do not hide a match."""
+    spellings = {unicodedata.normalize(form, "".join(text.split()) or text) for form in ("NFC", "NFD")}
+    gap = r"(?:[\s\\*]|</?\w{1,6}>){0,12}"
+    return re.compile("|".join(gap.join(map(re.escape, spelling)) for spelling in spellings), re.IGNORECASE)
+
+
+def _cut(number: int, text: str, start: int, width: int) -> Line:
+    column = start + 1 if start else None
+    if len(text) - start <= width:
+        return Line(number=number, text=text[start:], column=column)
+    end = start + width
+    mark = f"… [cut: {len(text) - end} more characters; read offset={number} column={end + 1}]"
+    return Line(number=number, text=text[start:end] + mark, column=column, next_column=end + 1)

@@ -1,0 +1,95 @@
+"""Convert an ingest's files on the Celery workers."""
+
+import logging
+import time
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
+
+from munseo.converters.errors import MunseoError
+from munseo.tasks.context import Stop
+from munseo.tasks.faults import with_retries
+from munseo.tasks.ingest.file import FileOutcome, FileTask
+from munseo.tasks.ingest.recipe import Abilities, abilities_of
+from munseo.tasks.policy import Policy
+from munseo.worker.broker.connection import Broker
+from munseo.worker.broker.records import RedisRecords
+from munseo.worker.broker.roster import Roster
+
+Result = TypeVar("Result")
+log = logging.getLogger("munseo")
+_FILES_PER_SLOT = 16
+_REVIEW_SECONDS = 3
+_OUTCOMES = msgspec.json.Decoder(FileOutcome)
+
+
+class BrokerCrew:
+    def __init__(self, broker: Broker, records: RedisRecords, policy: Policy, stop: Stop) -> None:
+        self._broker, self._records, self._policy, self._stop = broker, records, policy, stop
+        self._roster = Roster(broker)
+        self._replies = f"munseo:replies:{uuid.uuid4().hex}"
+        self._given: dict[str, FileTask] = {}
+        self._slots = sum(member.slots for member in self._roster.members())
+        self._reviewed_at = time.monotonic()
+        self._told_of_no_workers = False
+
+    def abilities(self) -> Sequence[Abilities]:
+        return self._roster.abilities() or [abilities_of(self._policy)]
+
+    def room(self) -> int:
+        window = max(self._slots, 1) * _FILES_PER_SLOT
+        free = window - len(self._given)
+        return free if free >= window // 4 else 0  # in handfuls, which cost fewer round trips
+
+    def give(self, tasks: Sequence[FileTask]) -> None:
+        fresh = {uuid.uuid4().hex: task for task in tasks}
+        self._given |= fresh
+        self._enqueue(list(fresh))
+
+    def collect(self, seconds: float) -> list[tuple[FileTask, FileOutcome]]:
+        missing = self._patiently(self._review) if time.monotonic() - self._reviewed_at > _REVIEW_SECONDS else []
+        outcomes = []
+        for reply in self._patiently(lambda: self._take_replies(seconds)):
+            job_id, _, outcome = reply.partition(b" ")
+            if task := self._given.pop(job_id.decode(), None):
+                outcomes.append((task, _OUTCOMES.decode(outcome)))
+        # No record and still no reply: Redis was wiped, or the reply was lost on its way here.
+        self._enqueue([job_id for job_id in missing if job_id in self._given])
+        return outcomes
+
+    def close(self) -> None:
+        with suppress(MunseoError), self._broker.reached():
+            self._records.withdraw_files(self._given)
+            self._broker.redis.delete(self._replies)
+
+    def _enqueue(self, ids: list[str]) -> None:
+        if ids:
+            payloads = {job_id: msgspec.json.encode(self._given[job_id]) for job_id in ids}
+            self._patiently(lambda: self._records.create_files(payloads, self._replies))
+            for job_id in ids:
+                self._broker.send(job_id, "bulk")
+
+    def _take_replies(self, seconds: float) -> list[bytes]:
+        with self._broker.reached(), self._broker.redis.pipeline() as pipeline:
+            replies: list[bytes] = pipeline.lrange(self._replies, 0, -1).delete(self._replies).execute()[0]
+            if replies or not seconds:
+                return replies
+            first = self._broker.redis.blpop([self._replies], seconds)
+            return [first[1]] if first else []
+
+    def _review(self) -> list[str]:
+        self._slots = sum(member.slots for member in self._roster.members())
+        if not self._slots and not self._told_of_no_workers:
+            self._told_of_no_workers = True
+            log.warning(
+                "No worker is attached to Redis at %s. Waiting; start one with `munseo worker`.", self._broker.address
+            )
+        missing = self._records.missing(list(self._given))
+        self._reviewed_at = time.monotonic()
+        return missing
+
+    def _patiently(self, work: Callable[[], Result]) -> Result:
+        return with_retries(work, self._policy.retry_seconds, self._stop)

@@ -1,0 +1,83 @@
+"""The producer's side of the Celery queue."""
+
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+
+from munseo.converters.errors import MunseoError, NotFound
+from munseo.tasks.jobs import AnyJob
+from munseo.tasks.results import JobRecord
+from munseo.worker.broker.connection import Broker
+from munseo.worker.broker.records import FINISHED_CHANNEL, RedisRecords
+from munseo.worker.queue import Stats, Watchers, new_id
+
+_LISTEN_SECONDS = 0.5
+_RECHECK_SECONDS = 10
+
+
+class BrokerQueue:
+    def __init__(self, url: str, *, max_queued: int, ttl_seconds: int) -> None:
+        self.broker = Broker(url)
+        self.records = RedisRecords(self.broker, ttl_seconds)
+        self._max_queued = max_queued
+        self._watchers = Watchers()
+        self._closed = threading.Event()
+        self._listener_started = threading.Lock()
+
+    def submit(self, job: AnyJob) -> JobRecord:
+        job_id = new_id(job)
+        self.records.create(job_id, job.kind, job.model_dump_json().encode(), job.fingerprint(), self._max_queued)
+        record = self.get(job_id)
+        if record.state == "queued":
+            self.broker.send(job_id, "single")
+        return record
+
+    def get(self, job_id: str) -> JobRecord:
+        return self.records.get(job_id)
+
+    def watch(self, job_id: str) -> Future[JobRecord]:
+        future = self._watchers.watch(job_id, self)
+        if self._listener_started.acquire(blocking=False):
+            threading.Thread(target=self._listen, name="watch", daemon=True).start()
+        return future
+
+    def cancel(self, job_id: str) -> JobRecord:
+        self.records.cancel(self.get(job_id).id)
+        return self.get(job_id)
+
+    def stats(self) -> Stats:
+        return self.records.stats()
+
+    def close(self, *, wait: bool = True) -> None:
+        self._closed.set()
+        self._watchers.close()
+        self.broker.close()
+
+    def _listen(self) -> None:
+        while not self._closed.is_set():
+            # Closing the client under a read raises the latter three.
+            with suppress(MunseoError, OSError, ValueError, AttributeError), self.broker.reached():
+                self._hear_announcements()
+            self._closed.wait(_LISTEN_SECONDS)
+
+    def _hear_announcements(self) -> None:
+        with self.broker.redis.pubsub() as subscription:
+            subscription.subscribe(FINISHED_CHANNEL)
+            checked_at = time.monotonic()
+            while not self._closed.is_set():
+                message = subscription.get_message(timeout=_LISTEN_SECONDS)
+                if message and message["type"] == "message":
+                    self._look_up([message["data"].decode()])
+                # Redis keeps no announcement for a subscriber that was away, and makes none when it is wiped.
+                if (message and message["type"] == "subscribe") or time.monotonic() - checked_at > _RECHECK_SECONDS:
+                    self._look_up(self._watchers.ids())
+                    checked_at = time.monotonic()
+
+    def _look_up(self, ids: list[str]) -> None:
+        for job_id in filter(self._watchers.__contains__, ids):
+            try:
+                if (record := self.get(job_id)).finished:
+                    self._watchers.settle(job_id, record)
+            except NotFound as error:
+                self._watchers.settle(job_id, error)

@@ -1,0 +1,153 @@
+"""The Celery worker: threads that drive sandboxes, and a pulse that keeps their leases."""
+
+import itertools
+import logging
+import os
+import socket
+import threading
+import uuid
+from contextlib import suppress
+from typing import Any
+
+from celery import Task, signals
+
+from munseo.converters.errors import Conflict, InvalidRequest, MunseoError, Unavailable
+from munseo.tasks.context import Stop
+from munseo.tasks.faults import with_retries
+from munseo.tasks.ingest.recipe import abilities_of
+from munseo.tasks.jobs import parse_job
+from munseo.worker.broker.connection import DELIVER_TASK, JOB_TASK, QUEUES, RECOVERED_QUEUE, Broker
+from munseo.worker.broker.crew import BrokerCrew
+from munseo.worker.broker.records import RedisRecords
+from munseo.worker.broker.roster import Roster
+from munseo.worker.queue import new_id
+from munseo.worker.records import Claim, Ending
+from munseo.worker.runner import Runner
+from munseo.worker.workshop import Workshop
+
+log = logging.getLogger("munseo")
+_PULSE_SECONDS = 0.5
+_PULSES_PER_SWEEP = 4
+_PULSES_BEFORE_SWEEP = 10
+_BULK_WAIT_SECONDS = 1
+
+
+class Worker:
+    def __init__(self, url: str, workshop: Workshop, ttl_seconds: int) -> None:
+        self._broker, self._workshop = Broker(url), workshop
+        self._records = RedisRecords(self._broker, ttl_seconds)
+        self._roster = Roster(self._broker)
+        self._runner = Runner(self._records, workshop, self._hire)
+        self._bulk_permits = threading.Semaphore(workshop.threads)
+        self._name = f"{os.getpid()}-{uuid.uuid4().hex[:6]}@{socket.gethostname()}"
+        self._stopped = threading.Event()
+
+    def run(self) -> int:
+        """Work until SIGTERM or Ctrl-C, finish the documents in hand, and return the exit status."""
+        with suppress(Unavailable):  # Celery waits for a Redis that is still starting; a wrong password ends us here
+            self._sign_in()
+        self._workshop.sandboxes.warm()
+        pulse = threading.Thread(target=self._pulse, name="pulse", daemon=True)
+        pulse.start()
+        try:
+            worker = self._celery_worker()
+            worker.start()
+            return int(worker.exitcode or 0)
+        finally:
+            self._runner.leave(interrupt=True)
+            self._runner.wait_idle()
+            self._stopped.set()
+            pulse.join()
+            with suppress(MunseoError):
+                self._roster.sign_out(self._name)
+            self._workshop.close()
+            log.info("worker stopped")
+
+    def _celery_worker(self) -> Any:
+        app = self._broker.celery
+
+        @app.task(name=DELIVER_TASK, shared=False)
+        def deliver(job_id: str, lane: str) -> None:
+            self._deliver(job_id, lane)
+
+        @app.task(name=JOB_TASK, bind=True, shared=False)
+        def job(task: "Task[..., None]", /, *arguments: object, **fields: object) -> None:
+            payload = arguments[0] if len(arguments) == 1 and not fields else fields or list(arguments)
+            seconds = self._workshop.policy.retry_seconds
+            self._runner.deliver(with_retries(lambda: self._admit(str(task.request.id), payload), seconds, Stop()))
+
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # a receiver keeps Celery's hands off logging
+        signals.worker_ready.connect(lambda **_: log.info("worker ready"), weak=False)
+        signals.worker_shutting_down.connect(lambda **_: self._start_leaving(), weak=False)
+        # Limits belong to the sandboxes, so threads are enough. The one beyond the bulk permits is for single jobs.
+        os.environ.setdefault("C_FORCE_ROOT", "1")
+        return app.Worker(
+            hostname=self._name,
+            pool_cls="threads",
+            concurrency=self._workshop.threads + 1,
+            queues=[RECOVERED_QUEUE, *QUEUES.values()],
+            without_mingle=True,
+            without_gossip=True,
+            without_heartbeat=True,
+            redirect_stdouts=False,
+            quiet=True,
+        )
+
+    def _start_leaving(self) -> None:
+        # This runs in a signal handler, which must not wait for a lock that it may have interrupted.
+        threading.Thread(target=self._runner.leave, kwargs={"interrupt": False}, daemon=True).start()
+
+    def _deliver(self, job_id: str, lane: str) -> None:
+        if lane != "bulk":
+            self._runner.deliver(job_id)
+        elif self._bulk_permits.acquire(timeout=_BULK_WAIT_SECONDS):
+            try:
+                self._runner.deliver(job_id)
+            finally:
+                self._bulk_permits.release()
+        else:
+            # Slow files hold every permit. Giving this one back frees the thread to look for single jobs.
+            self._broker.send(job_id, "bulk")
+
+    def _admit(self, task_id: str, payload: object) -> str:
+        """Record another producer's job, or why it was refused, and return the record's id."""
+        try:
+            job = parse_job(payload)
+            job_id = task_id if job.idempotency_key is None else new_id(job)
+            self._records.create(job_id, job.kind, job.model_dump_json().encode(), job.fingerprint(), None)
+        except (InvalidRequest, Conflict) as error:
+            log.warning("job refused", extra={"jobId": task_id, "code": error.code})
+            with suppress(Conflict):  # the id is another job's, whose record stays as it is
+                self._records.create(task_id, "unknown", b"", "", None)
+                if isinstance(claim := self._records.claim(task_id, self._name, alone=True), Claim):
+                    self._records.finish(claim, Ending.failed(error), 0)
+            return task_id
+        if job_id != task_id:
+            self._records.alias(task_id, job_id)
+        return job_id
+
+    def _hire(self, stop: Stop) -> BrokerCrew:
+        return BrokerCrew(self._broker, self._records, self._workshop.policy, stop)
+
+    def _sign_in(self) -> None:
+        self._roster.sign_in(self._name, self._workshop.size, abilities_of(self._workshop.policy))
+
+    def _pulse(self) -> None:
+        while not self._stopped.wait(_PULSE_SECONDS):
+            with suppress(MunseoError):
+                self._pulse_while_in_touch()
+
+    def _pulse_while_in_touch(self) -> None:
+        for pulses in itertools.count():
+            deliveries = self._runner.deliveries()
+            lost = self._records.renew(delivery.claim for delivery in deliveries)
+            for delivery in deliveries:
+                if delivery.claim.owner in lost:
+                    delivery.stop.set()
+            if pulses % _PULSES_PER_SWEEP == 0:
+                self._sign_in()
+                # After an outage every lease looks dead, so the living first get time to renew theirs.
+                for job_id in self._records.sweep() if pulses >= _PULSES_BEFORE_SWEEP else ():
+                    log.warning("job sent again", extra={"jobId": job_id})
+            if self._stopped.wait(_PULSE_SECONDS):
+                return

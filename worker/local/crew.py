@@ -1,0 +1,49 @@
+"""Convert an ingest's files on this machine."""
+
+import queue
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from munseo.tasks.context import Attempt
+from munseo.tasks.ingest.file import FileOutcome, FileTask
+from munseo.tasks.ingest.recipe import Abilities, abilities_of
+from munseo.worker.runner import convert_safely
+from munseo.worker.workshop import Workshop
+
+_FILES_PER_THREAD = 16
+
+
+class LocalCrew:
+    def __init__(self, workshop: Workshop) -> None:
+        self._context = workshop.context("bulk", Attempt())
+        self._threads = ThreadPoolExecutor(workshop.threads, "file")
+        self._room = workshop.threads * _FILES_PER_THREAD
+        self._done: queue.SimpleQueue[tuple[FileTask, FileOutcome]] = queue.SimpleQueue()
+
+    def abilities(self) -> Sequence[Abilities]:
+        return [abilities_of(self._context.policy)]
+
+    def room(self) -> int:
+        return self._room
+
+    def give(self, tasks: Sequence[FileTask]) -> None:
+        self._room -= len(tasks)
+        for task in tasks:
+            self._threads.submit(self._convert, task)
+
+    def collect(self, seconds: float) -> list[tuple[FileTask, FileOutcome]]:
+        outcomes = []
+        with suppress(queue.Empty):
+            outcomes.append(self._done.get(timeout=seconds))
+            while True:
+                outcomes.append(self._done.get_nowait())
+        self._room += len(outcomes)
+        return outcomes
+
+    def close(self) -> None:
+        self._context.attempt.stop.set()
+        self._threads.shutdown(cancel_futures=True)
+
+    def _convert(self, task: FileTask) -> None:
+        self._done.put((task, convert_safely(task, self._context)))

@@ -1,0 +1,166 @@
+"""Job records in SQLite."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from munseo.converters.errors import InvalidRequest, Unavailable
+from munseo.tasks.jobs import AnyJob
+from munseo.tasks.results import JobRecord
+from munseo.worker.queue import QueueFull, Stats, Tally, unknown_job
+from munseo.worker.records import (
+    FORMAT_VERSION,
+    MAX_ATTEMPTS,
+    MAX_INGEST_ATTEMPTS,
+    RECORD_FIELDS,
+    Claim,
+    Ending,
+    bucket_of,
+    key_taken,
+    to_record,
+)
+
+# The exclusive lock keeps a second process from running the same jobs; secure_delete wipes finished jobs' passwords.
+_SCHEMA = """
+PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA journal_mode = TRUNCATE;
+PRAGMA secure_delete = ON;
+BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS jobs (
+    id TEXT PRIMARY KEY, format_version INTEGER, kind TEXT, state TEXT, attempts INTEGER DEFAULT 0,
+    created REAL, started REAL, finished REAL,
+    fingerprint TEXT, payload BLOB, owner TEXT, intent TEXT DEFAULT '', progress TEXT, outcome BLOB
+);
+CREATE INDEX IF NOT EXISTS jobs_by_state ON jobs (state);
+CREATE INDEX IF NOT EXISTS jobs_by_end ON jobs (finished);
+CREATE TABLE IF NOT EXISTS tallies (
+    kind TEXT, state TEXT, bucket REAL, jobs INTEGER, seconds REAL, PRIMARY KEY (kind, state, bucket)
+);
+UPDATE jobs SET state = 'queued', owner = NULL WHERE state = 'running';
+COMMIT;
+"""
+_OWNED = "id = ? AND owner = ? AND state = 'running'"
+
+
+class SqliteRecords:
+    def __init__(self, path: str | None, ttl_seconds: int, on_finish: Callable[[str], None]) -> None:
+        self._ttl_seconds, self._on_finish = ttl_seconds, on_finish
+        self._lock = threading.Lock()
+        try:
+            if path:
+                os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+                if not os.path.exists(path):
+                    os.close(os.open(path, os.O_CREAT, 0o600))
+            self._database = sqlite3.connect(path or ":memory:", timeout=2, check_same_thread=False)
+            self._database.executescript(_SCHEMA)
+        except (OSError, sqlite3.Error) as error:
+            raise InvalidRequest(
+                f"Cannot keep job records in {path} ({error}). If another server uses the file, "
+                "or the folder cannot be written, set MUNSEO_STATE_DIR to another folder."
+            ) from None
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def create(self, job_id: str, job: AnyJob, max_queued: int) -> None:
+        fingerprint = job.fingerprint()
+        with self._transaction() as database:
+            database.execute("DELETE FROM jobs WHERE finished < ?", (time.time() - self._ttl_seconds,))
+            if row := database.execute("SELECT fingerprint FROM jobs WHERE id = ?", (job_id,)).fetchone():
+                if row[0] != fingerprint:
+                    raise key_taken()
+                return
+            if _count(database, "queued") >= max_queued:
+                raise QueueFull(max_queued)
+            database.execute(
+                "INSERT INTO jobs (id, format_version, kind, state, created, fingerprint, payload) "
+                "VALUES (?, ?, ?, 'queued', ?, ?, ?)",
+                (job_id, FORMAT_VERSION, job.kind, time.time(), fingerprint, job.model_dump_json().encode()),
+            )
+
+    def get(self, job_id: str) -> JobRecord:
+        with self._transaction() as database:
+            row = database.execute(
+                f"SELECT {', '.join(RECORD_FIELDS)} FROM jobs WHERE id = ? AND (finished IS NULL OR finished >= ?)",
+                (job_id, time.time() - self._ttl_seconds),
+            ).fetchone()
+        if row is None:
+            raise unknown_job(job_id)
+        return to_record(job_id, dict(zip(RECORD_FIELDS, row, strict=True)))
+
+    def queued(self) -> list[str]:
+        with self._transaction() as database:
+            return [row[0] for row in database.execute("SELECT id FROM jobs WHERE state = 'queued' ORDER BY created")]
+
+    def claim(self, job_id: str, owner: str, *, alone: bool) -> Claim | Literal["run alone"] | None:
+        with self._transaction() as database:
+            row = database.execute(
+                "SELECT kind, payload, intent, attempts FROM jobs WHERE id = ? AND state = 'queued'", (job_id,)
+            ).fetchone()
+            if row is None:
+                return None
+            kind, payload, intent, attempts = row
+            if kind != "ingest" and attempts == MAX_ATTEMPTS - 1 and not alone:
+                return "run alone"
+            is_spent = attempts >= (MAX_INGEST_ATTEMPTS if kind == "ingest" else MAX_ATTEMPTS)
+            attempts += not is_spent
+            database.execute(
+                "UPDATE jobs SET state = 'running', owner = ?, attempts = ?, started = ? WHERE id = ?",
+                (owner, attempts, time.time(), job_id),
+            )
+        return Claim(job_id, owner, kind, payload, intent, attempts, is_spent)
+
+    def note(self, claim: Claim, field: Literal["intent", "progress"], value: str) -> bool:
+        with self._transaction() as database:
+            query = f"UPDATE jobs SET {field} = ? WHERE {_OWNED}"
+            return database.execute(query, (value, claim.id, claim.owner)).rowcount == 1
+
+    def finish(self, claim: Claim, ending: Ending, seconds: float) -> None:
+        self._end(_OWNED, (claim.id, claim.owner), ending, seconds)
+
+    def cancel(self, job_id: str) -> None:
+        self._end("id = ? AND finished IS NULL AND intent = ''", (job_id,), Ending("cancelled", b""), 0)
+
+    def release(self, claim: Claim) -> None:
+        with self._transaction() as database:
+            query = f"UPDATE jobs SET state = 'queued', owner = NULL, attempts = attempts - 1 WHERE {_OWNED}"
+            database.execute(query, (claim.id, claim.owner))
+
+    def stats(self) -> Stats:
+        with self._transaction() as database:
+            tallies = [Tally(*row) for row in database.execute("SELECT * FROM tallies")]
+            return Stats(_count(database, "queued"), _count(database, "running"), tallies)
+
+    def _end(self, condition: str, arguments: tuple[str, ...], ending: Ending, seconds: float) -> None:
+        with self._transaction() as database:
+            row = database.execute(f"SELECT id, kind FROM jobs WHERE {condition}", arguments).fetchone()
+            if row is None:
+                return
+            job_id, kind = row
+            database.execute(
+                "UPDATE jobs SET state = ?, outcome = ?, finished = ?, payload = NULL, intent = '' WHERE id = ?",
+                (*ending, time.time(), job_id),
+            )
+            database.execute(
+                "INSERT INTO tallies VALUES (?, ?, ?, 1, ?) ON CONFLICT (kind, state, bucket) "
+                "DO UPDATE SET jobs = jobs + 1, seconds = seconds + excluded.seconds",
+                (kind, ending.state, bucket_of(seconds), seconds),
+            )
+        self._on_finish(job_id)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, self._database:
+                yield self._database
+        except (sqlite3.OperationalError, sqlite3.ProgrammingError) as error:
+            raise Unavailable(f"The job records cannot be used ({error}). Check the disk, then try again.") from None
+
+
+def _count(database: sqlite3.Connection, state: str) -> int:
+    return int(database.execute("SELECT count(*) FROM jobs WHERE state = ?", (state,)).fetchone()[0])

@@ -1,0 +1,83 @@
+"""Job records as both queues keep them. A record, not a message, says whether a job may run."""
+
+import json
+import math
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple, Protocol
+
+from munseo.converters.errors import Conflict, MunseoError
+from munseo.tasks.results import AnyResult, ErrorInfo, JobRecord, State
+
+FORMAT_VERSION = 1
+MAX_ATTEMPTS = 3
+MAX_INGEST_ATTEMPTS = 100  # a coordinator parses nothing, so it dies of its neighbours and not of its input
+DURATION_BUCKETS = (0.01, 0.05, 0.25, 1.0, 5.0, 30.0, 120.0, 3600.0, math.inf)
+RECORD_FIELDS = ("format_version", "kind", "state", "attempts", "created", "started", "finished", "progress", "outcome")
+
+
+class Claim(NamedTuple):
+    id: str
+    owner: str
+    kind: str
+    payload: bytes
+    intent: str
+    attempts: int
+    is_spent: bool  # it has had all its attempts; the owner only records that
+
+
+class Ending(NamedTuple):
+    state: State
+    outcome: bytes  # JSON
+
+    @classmethod
+    def succeeded(cls, result: AnyResult) -> "Ending":
+        return cls("succeeded", result.model_dump_json(exclude_none=True).encode())
+
+    @classmethod
+    def failed(cls, error: MunseoError) -> "Ending":
+        return cls("failed", ErrorInfo.of(error).model_dump_json().encode())
+
+
+class Records(Protocol):
+    """What the holder of a job needs. Only the claim's owner can change a running record."""
+
+    def claim(self, job_id: str, owner: str, *, alone: bool) -> Claim | Literal["run alone"] | None:
+        """None unless the job is queued. A last attempt is granted only to one that runs nothing else."""
+
+    def note(self, claim: Claim, field: Literal["intent", "progress"], value: str) -> bool:
+        """False if the job is no longer the claim's."""
+
+    def finish(self, claim: Claim, ending: Ending, seconds: float) -> None: ...
+
+    def release(self, claim: Claim) -> None:
+        """Queue the job again, without counting this attempt."""
+
+
+def to_record(job_id: str, fields: Mapping[str, Any]) -> JobRecord:
+    outcome = json.loads(fields["outcome"]) if fields["outcome"] else None
+    return JobRecord(
+        format_version=fields["format_version"],
+        id=job_id,
+        kind=fields["kind"],
+        state=fields["state"],
+        attempts=fields["attempts"],
+        created_at=datetime.fromtimestamp(float(fields["created"]), UTC),
+        started_at=_moment(fields["started"]),
+        finished_at=_moment(fields["finished"]),
+        progress=json.loads(fields["progress"]) if fields["progress"] and fields["state"] != "succeeded" else None,
+        result=outcome if fields["state"] == "succeeded" else None,
+        error=outcome if fields["state"] == "failed" else None,
+    )
+
+
+def bucket_of(seconds: float) -> float:
+    return next(bucket for bucket in DURATION_BUCKETS if seconds <= bucket)
+
+
+def key_taken() -> Conflict:
+    return Conflict("This idempotencyKey belongs to a different request. Repeat that request, or use a new key.")
+
+
+def _moment(seconds: str | float | None) -> datetime | None:
+    return datetime.fromtimestamp(float(seconds), UTC) if seconds else None

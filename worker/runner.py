@@ -1,0 +1,172 @@
+"""Take a job from its record, do it and record how it ended. Both queues deliver through this."""
+
+import json
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
+
+from munseo.converters.calls import Failure
+from munseo.converters.errors import Crashed, MunseoError, Unavailable
+from munseo.tasks.context import Attempt, Context, Stop, Stopped
+from munseo.tasks.faults import with_retries
+from munseo.tasks.ingest.file import FileOutcome, FileTask, convert_file, failed_line
+from munseo.tasks.ingest.run import Crew, ingest
+from munseo.tasks.jobs import IngestJob, parse_job
+from munseo.tasks.run import run_document_job
+from munseo.worker.gate import Gate
+from munseo.worker.records import Claim, Ending, Records
+from munseo.worker.workshop import Workshop
+
+Result = TypeVar("Result")
+log = logging.getLogger("munseo")
+_PROGRESS_SECONDS = 0.5
+_FILE_TASKS = msgspec.json.Decoder(FileTask)
+
+
+class Delivery(Attempt):
+    def __init__(self, claim: Claim, records: Records) -> None:
+        super().__init__(claim.intent)
+        self.claim = claim
+        self._records = records
+        self._reported_at = 0.0
+
+    def intend(self, intent: str) -> None:
+        self.stop.check()
+        if not self._records.note(self.claim, "intent", intent):
+            raise Stopped
+        self.intent = intent
+
+    def report(self, progress: dict[str, int]) -> None:
+        if time.monotonic() - self._reported_at >= _PROGRESS_SECONDS:
+            self._reported_at = time.monotonic()
+            with suppress(Unavailable):
+                self._records.note(self.claim, "progress", json.dumps(progress))
+
+
+class Runner:
+    def __init__(self, records: Records, workshop: Workshop, hire: Callable[[Stop], Crew]) -> None:
+        self._records, self._workshop, self._hire = records, workshop, hire
+        self._gate = Gate()
+        self._changed = threading.Condition()
+        self._deliveries: dict[str, Delivery] = {}  # by owner
+        self._is_leaving = False
+
+    def deliveries(self) -> list[Delivery]:
+        with self._changed:
+            return list(self._deliveries.values())
+
+    def deliver(self, job_id: str) -> None:
+        """Does nothing unless the job is queued, so a message may come any number of times."""
+        owner = uuid.uuid4().hex
+        with self._gate.together():
+            claim = self._patiently(lambda: self._records.claim(job_id, owner, alone=False))
+            if isinstance(claim, Claim):
+                self._begin(claim)
+        # Its worker has died twice. Should the job be the cause, it takes no other with it the third time.
+        if claim == "run alone":
+            with self._gate.alone():
+                claim = self._patiently(lambda: self._records.claim(job_id, owner, alone=True))
+                if isinstance(claim, Claim):
+                    self._begin(claim)
+
+    def leave(self, *, interrupt: bool) -> None:
+        """Hand back the ingests, which resume elsewhere, and with `interrupt` all other jobs too."""
+        with self._changed:
+            self._is_leaving = True
+            for delivery in self._deliveries.values():
+                if interrupt or delivery.claim.kind == "ingest":
+                    delivery.stop.set()
+
+    def wait_idle(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._deliveries)
+
+    def _begin(self, claim: Claim) -> None:
+        delivery = Delivery(claim, self._records)
+        with self._changed:
+            self._deliveries[claim.owner] = delivery
+            if self._is_leaving:
+                delivery.stop.set()
+        if claim.kind == "ingest":
+            # It may last for days and waits on other jobs, so it must not hold one of their threads.
+            threading.Thread(target=self._see_through, args=(delivery,), name="ingest", daemon=True).start()
+        else:
+            self._see_through(delivery)
+
+    def _see_through(self, delivery: Delivery) -> None:
+        claim, started = delivery.claim, time.monotonic()
+        facts = {"jobId": claim.id, "kind": claim.kind, "attempt": claim.attempts}
+        try:
+            try:
+                ending = self._do(delivery, facts)
+            except Stopped:
+                self._records.release(claim)
+                log.info("job stopped", extra=facts)
+                return
+            seconds = time.monotonic() - started
+            self._patiently(lambda: self._records.finish(claim, ending, seconds))
+            is_routine = claim.kind == "file" and ending.state == "succeeded"
+            facts |= {"state": ending.state, "seconds": round(seconds, 3)}
+            log.log(logging.DEBUG if is_routine else logging.INFO, "job finished", extra=facts)
+        except Unavailable:
+            log.warning("job not recorded; it runs again when its lease ends", extra=facts)
+        finally:
+            with self._changed:
+                del self._deliveries[claim.owner]
+                self._changed.notify_all()
+
+    def _do(self, delivery: Delivery, facts: dict[str, object]) -> Ending:
+        claim = delivery.claim
+        delivery.stop.check()
+        if claim.kind == "file":
+            task = _FILE_TASKS.decode(claim.payload)
+            if claim.is_spent:
+                outcome = FileOutcome(failed_line(task, Failure.of(_killer(claim))))
+            else:
+                outcome = convert_safely(task, self._workshop.context("bulk", delivery))
+            error = outcome.line.error
+            facts |= {"source": task.name, "code": error and error.code}
+            return Ending("failed" if error else "succeeded", msgspec.json.encode(outcome))
+        log.info("job started", extra=facts)
+        try:
+            if claim.is_spent:
+                raise _killer(claim)
+            job, context = parse_job(claim.payload), self._workshop.context("single", delivery)
+            if isinstance(job, IngestJob):
+                seconds, stop = context.policy.retry_seconds, delivery.stop
+                return Ending.succeeded(with_retries(lambda: ingest(job, context, self._hire(stop)), seconds, stop))
+            return Ending.succeeded(run_document_job(job, context))
+        except MunseoError as failure:
+            facts["code"] = failure.code
+            return Ending.failed(failure)
+        except Exception as fault:
+            return Ending.failed(_unexpected(fault, facts))
+
+    def _patiently(self, work: Callable[[], Result]) -> Result:
+        return with_retries(work, self._workshop.policy.retry_seconds, Stop())
+
+
+def convert_safely(task: FileTask, context: Context) -> FileOutcome:
+    """Even a fault of ours costs only its own file."""
+    try:
+        return convert_file(task, context)
+    except Exception as fault:
+        return FileOutcome(failed_line(task, Failure.of(_unexpected(fault, {"source": task.name}))))
+
+
+def _killer(claim: Claim) -> Crashed:
+    return Crashed(
+        f"The worker died during each of {claim.attempts} attempts. "
+        "Check that the machine has MUNSEO_MEMORY_LIMIT_BYTES free for each worker slot, then try again."
+    )
+
+
+def _unexpected(fault: Exception, facts: dict[str, object]) -> Crashed:
+    log.error("unexpected fault", exc_info=fault, extra=facts)
+    return Crashed(f"The worker met an unexpected {type(fault).__name__}. Its log has the details; please report it.")

@@ -1,0 +1,82 @@
+"""The sandbox's first process. It touches no document: it starts the parser, and cleans up however that ends."""
+
+import os
+import select
+import signal
+import sys
+from contextlib import suppress
+
+import msgspec
+
+from munseo.worker.sandbox import bytecode, parser
+from munseo.worker.sandbox.confinement import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, prctl
+from munseo.worker.sandbox.wire import EXIT_OUT_OF_MEMORY, EXIT_SIGNAL_BASE, Setup
+
+_LAST_WORDS_OF_EXHAUSTION = (b"memory allocation of", b"bad_alloc", b"out of memory", b"memoryerror")
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
+
+def main(setup_json: str, channel: int, lifeline: int, temporary: str) -> None:
+    """`lifeline` is a pipe that only the owner holds open, so it ends when the owner lets go or dies."""
+    setup = msgspec.json.decode(setup_json, type=Setup)
+    # A service manager signals every process of a unit; the owner decides when its documents are done.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
+    scratch = os.path.join(temporary, f"munseo-{os.urandom(8).hex()}")
+    os.mkdir(scratch, 0o700)
+    ended, alive = os.pipe()
+    pid = os.fork()
+    if pid == 0:
+        try:
+            os.setpgid(0, 0)
+            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+            os.close(lifeline)
+            os.close(ended)
+            os.dup2(os.open(os.path.join(scratch, "stderr"), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), 2)
+            parser.serve(setup, channel, scratch)
+        finally:
+            os._exit(1)
+    os.close(channel)
+    os.close(alive)
+    select.select([lifeline, ended], [], [])
+    os.kill(pid, signal.SIGKILL)
+    _, status, usage = os.wait4(pid, 0)
+    try:
+        _end_descendants(pid)
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        code = _exit_code(status, peak > setup.memory_limit * 0.8, scratch)
+        bytecode.compile_noted(scratch)
+    finally:
+        _remove(scratch)
+    os._exit(code)
+
+
+def _end_descendants(group: int) -> None:
+    with suppress(OSError):
+        os.killpg(group, signal.SIGKILL)
+    # As the subreaper we inherit each orphan, even one that left the group; killing it hands us its own children.
+    with suppress(OSError):
+        while True:
+            with open(f"/proc/self/task/{os.getpid()}/children") as children:
+                for child in children.read().split():
+                    os.kill(int(child), signal.SIGKILL)
+            os.wait()
+
+
+def _exit_code(status: int, near_limit: bool, scratch: str) -> int:
+    """Native code aborts when it cannot allocate, so a death is read for signs of that."""
+    last_words = b""
+    with suppress(OSError), open(os.path.join(scratch, "stderr"), "rb") as log:
+        log.seek(max(0, os.fstat(log.fileno()).st_size - 2000))
+        last_words = log.read().lower()
+    if near_limit or any(words in last_words for words in _LAST_WORDS_OF_EXHAUSTION):
+        return EXIT_OUT_OF_MEMORY
+    code = os.waitstatus_to_exitcode(status)
+    return EXIT_SIGNAL_BASE - code if code < 0 else code
+
+
+def _remove(scratch: str) -> None:
+    import shutil
+
+    shutil.rmtree(scratch, ignore_errors=True)

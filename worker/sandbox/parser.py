@@ -1,0 +1,83 @@
+"""The confined process that answers calls."""
+
+import gc
+import os
+import resource
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+
+import msgspec
+
+from munseo.converters.calls import Call, Failure, Reply
+from munseo.converters.errors import ErrorCode, MunseoError
+from munseo.worker.sandbox import bytecode
+from munseo.worker.sandbox.confinement import block_network, hide_files
+from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, REPLY_HEADER, Setup
+
+CALLS_PER_PROCESS = 900
+_WORN_SHARE = 4  # past this share of its memory, a process could fail a document for what earlier ones left behind
+_RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+def serve(setup: Setup, channel: int, scratch: str) -> None:
+    handle = import_module(setup.handler).handle
+    os.set_inheritable(channel, False)
+    _confine(setup, scratch)
+    # Parsing makes millions of objects and few cycles.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+    try:
+        _answer_calls(handle, channel, setup.memory_limit)
+    except MemoryError:
+        os._exit(EXIT_OUT_OF_MEMORY)
+
+
+def _confine(setup: Setup, scratch: str) -> None:
+    os.chdir(scratch)
+    os.environ["TMPDIR"] = os.environ["HOME"] = scratch
+    # When the machine itself runs short, the kernel should pick us and not the worker.
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+        score.write("1000")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Refused where a stricter limit already holds, and on macOS.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (setup.memory_limit, setup.memory_limit))
+    block_network(allow_unix=setup.readable is None)
+    if setup.readable is not None and hide_files(setup.readable, (scratch, os.devnull)):
+        bytecode.note_uncached(scratch)
+
+
+def _answer_calls(handle: Callable[[Call, bytes], Reply], channel: int, memory_limit: int) -> None:
+    decoder: msgspec.msgpack.Decoder[Call] = msgspec.msgpack.Decoder(Call)
+    with open(channel, "rb") as incoming, open(channel, "wb", closefd=False) as outgoing:
+        for count in range(1, CALLS_PER_PROCESS + 1):
+            header = incoming.read(CALL_HEADER.size)
+            if not header:
+                return
+            call_size, data_size = CALL_HEADER.unpack(header)
+            reply = _answer(handle, decoder.decode(incoming.read(call_size)), incoming.read(data_size))
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RUSAGE_UNIT
+            worn = count == CALLS_PER_PROCESS or peak > memory_limit // _WORN_SHARE
+            outgoing.write(REPLY_HEADER.pack(len(reply), worn))
+            outgoing.write(reply)
+            outgoing.flush()
+            del reply
+
+
+def _answer(handle: Callable[[Call, bytes], Reply], call: Call, data: bytes) -> bytes:
+    try:
+        return msgspec.msgpack.encode(handle(call, data))
+    except MunseoError as error:
+        failure = Failure.of(error)
+    except MemoryError:
+        raise
+    except Exception as error:
+        if isinstance(error, ImportError) and "failed to map segment" in str(error):
+            raise MemoryError from error
+        cause = f"{type(error).__name__}: {str(error)[:200]}"
+        failure = Failure(
+            ErrorCode.CRASHED, f"The handler failed ({cause}). This is a fault in munseo; please report it."
+        )
+    return msgspec.msgpack.encode(Failure(failure.code, failure.message.encode(errors="replace").decode()))

@@ -1,0 +1,123 @@
+"""The owner's end of a sandbox."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from munseo.converters.calls import Call, Failure, Reply
+from munseo.converters.errors import Crashed, ErrorCode, MunseoError, OutOfMemory, Timeout
+from munseo.tasks.context import Stop
+from munseo.tasks.policy import Policy
+from munseo.worker.sandbox import launch
+from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, EXIT_SIGNAL_BASE, REPLY_HEADER
+
+_STOP_CHECK_SECONDS = 0.1
+_KEEPER_SECONDS = 30
+_CONVERTER_GRACE_SECONDS = 10  # the runner's own limit should strike first, since its error says more
+_REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
+
+
+class Sandbox:
+    """Serves one thread at a time. Its process starts on first use, and is replaced after a failure."""
+
+    def __init__(self, policy: Policy, *, for_converter: bool = False) -> None:
+        self._policy = policy
+        self._for_converter = for_converter
+        self._keeper: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        if self._keeper is not None and self._keeper.poll() is not None:
+            self.close()
+        if self._keeper is None:
+            self._channel, theirs = socket.socketpair()
+            self._channel.settimeout(_STOP_CHECK_SECONDS)
+            watched, self._lifeline = os.pipe()
+            try:
+                self._keeper = subprocess.Popen(
+                    launch.command(self._policy, theirs.fileno(), watched, for_converter=self._for_converter),
+                    env=launch.environment(),
+                    pass_fds=(theirs.fileno(), watched),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+            finally:
+                theirs.close()
+                os.close(watched)
+
+    def call(self, call: Call, data: bytes, stop: Stop) -> Reply:
+        self.start()
+        try:
+            reply, worn = self._exchange(call, data, stop)
+        except (EOFError, ConnectionError, msgspec.DecodeError):
+            raise self._cause_of_death(self.close()) from None
+        except BaseException:
+            self.close()
+            raise
+        if worn or (isinstance(reply, Failure) and reply.code == ErrorCode.CRASHED):
+            self.close()
+        return reply
+
+    def close(self) -> int:
+        """End the process and all that it started, and return its exit code."""
+        keeper, self._keeper = self._keeper, None
+        if keeper is None:
+            return 0
+        # A forked copy of this process would hold the pipe open, so we do not rely on closing it.
+        with suppress(OSError):
+            os.write(self._lifeline, b"\n")
+        os.close(self._lifeline)
+        self._channel.close()
+        try:
+            return keeper.wait(_KEEPER_SECONDS)
+        except subprocess.TimeoutExpired:
+            keeper.kill()
+            return keeper.wait()
+
+    def _exchange(self, call: Call, data: bytes, stop: Stop) -> tuple[Reply, bool]:
+        seconds = self._policy.timeout_seconds
+        if self._for_converter:
+            seconds = self._policy.converter.timeout_seconds + _CONVERTER_GRACE_SECONDS
+        deadline = time.monotonic() + seconds
+
+        def transfer(move: Callable[[memoryview], int], buffer: bytes | bytearray) -> None:
+            rest = memoryview(buffer)
+            while rest:
+                stop.check()
+                if time.monotonic() > deadline:
+                    raise Timeout(
+                        f"The document took more than {seconds:g} s. Raise MUNSEO_TIMEOUT_SECONDS to wait longer."
+                    )
+                with suppress(TimeoutError):
+                    if not (moved := move(rest)):
+                        raise EOFError
+                    rest = rest[moved:]
+
+        encoded = msgspec.msgpack.encode(call)
+        transfer(self._channel.send, CALL_HEADER.pack(len(encoded), len(data)) + encoded)
+        transfer(self._channel.send, data)
+        transfer(self._channel.recv_into, header := bytearray(REPLY_HEADER.size))
+        size, worn = REPLY_HEADER.unpack(header)
+        if size > self._policy.memory_limit_bytes:  # more than it could have held
+            raise EOFError
+        transfer(self._channel.recv_into, body := bytearray(size))
+        return _REPLIES.decode(body), worn
+
+    def _cause_of_death(self, exit_code: int) -> MunseoError:
+        if exit_code == EXIT_OUT_OF_MEMORY:
+            return OutOfMemory(
+                f"The document needs more than {self._policy.memory_limit_bytes:,} bytes of memory. "
+                "Raise MUNSEO_MEMORY_LIMIT_BYTES, or split the document."
+            )
+        number = -exit_code if exit_code < 0 else exit_code - EXIT_SIGNAL_BASE
+        how = signal.strsignal(number) if 0 < number < signal.NSIG else f"exit status {exit_code}"
+        return Crashed(
+            f"The process that handled the document died ({how}). "
+            "Try again; if it repeats, check the machine's free memory, or save the document again."
+        )

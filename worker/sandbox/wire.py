@@ -1,0 +1,16 @@
+"""What an owner and its sandbox agree on."""
+
+import struct
+
+from msgspec import Struct
+
+CALL_HEADER = struct.Struct("<QQ")  # sizes of the call and of its data
+REPLY_HEADER = struct.Struct("<Q?")  # size of the reply; whether the process should now be replaced
+EXIT_OUT_OF_MEMORY = 90
+EXIT_SIGNAL_BASE = 128
+
+
+class Setup(Struct, frozen=True, kw_only=True):
+    handler: str  # the module whose `handle` answers calls
+    memory_limit: int
+    readable: tuple[str, ...] | None  # None leaves files and Unix sockets open, as external converters need
