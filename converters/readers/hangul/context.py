@@ -4,7 +4,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from munseo.converters.model import Aside, Asset, Change, Field, Location, Note, Paragraph
+from munseo.converters.model import Aside, Asset, Block, Change, Field, Location, Note
 from munseo.converters.readers.hangul.fields import Memo
 from munseo.converters.readers.hangul.numbering import Counters
 from munseo.converters.readers.hangul.styles import CharShape, Styles
@@ -14,7 +14,7 @@ from munseo.converters.source import Source
 class Look(Struct, frozen=True, gc=False):
     """How a paragraph's first words are set, which is the evidence for a heading marked by hand."""
 
-    paragraph: Paragraph  # held so that its id is not used again
+    block: Block  # held so that its id is not used again
     shape: CharShape
     centred: bool
 
@@ -29,7 +29,7 @@ class Context:
         self.paragraph = 0
         self.location = Location()  # of the body paragraph being read; whatever is anchored in it shares this
         self.tables = 0
-        self.looks: Final[dict[int, Look]] = {}  # by id() of the paragraph
+        self.looks: Final[dict[int, Look]] = {}  # by id() of the block
         self.notes: Final[list[Note]] = []
         self.asides: Final[list[Aside]] = []
         self.memos: Final[list[tuple[Memo, Location]]] = []

@@ -191,11 +191,11 @@ class Flow:
         if not content:
             return
         if (self._shape.head or self._heading_level) and self._marker is None:
-            self._blocks.append(self._headed(content, self._shape))
-            return
-        paragraph = Paragraph(content, self.context.location)
-        self.context.looks[id(paragraph)] = Look(paragraph, first_shape or PLAIN, self._shape.centred)
-        self._blocks.append(paragraph)
+            block = self._headed(content, self._shape)
+        else:
+            block = Paragraph(content, self.context.location)
+        self.context.looks[id(block)] = Look(block, first_shape or PLAIN, self._shape.centred)
+        self._blocks.append(block)
 
     def _headed(self, content: tuple[Inline, ...], shape: ParaShape) -> Block:
         location = self.context.location

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from munseo.converters.model import Block, Heading, Paragraph, Table
+from munseo.converters.readers.hangul.evidence import is_one_column
 
 _PAGE_OF_BLOCKS: Final = 25
 _FEW_BLOCKS: Final = 5
@@ -22,19 +23,10 @@ def without_frames(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def _is_frame(table: Table, blocks_around: int) -> bool:
-    """No text stands beside other text, and one cell holds a page, the bulk of the document, or real headings."""
-    last_row = -1
-    holds_pages = False
-    for cell in table.cells:
-        if not cell.content:
-            continue
-        if cell.row <= last_row:
-            return False
-        last_row = cell.row + cell.row_span - 1
-        if not isinstance(cell.content, str):
-            holds_pages = (
-                holds_pages
-                or len(cell.content) >= min(_PAGE_OF_BLOCKS, max(_FEW_BLOCKS, blocks_around))
-                or any(isinstance(block, Heading) for block in cell.content)
-            )
-    return holds_pages
+    """It is one column, and one cell holds a page, the bulk of the document, or real headings."""
+    enough = min(_PAGE_OF_BLOCKS, max(_FEW_BLOCKS, blocks_around))
+    return is_one_column(table) and any(
+        len(cell.content) >= enough or any(isinstance(block, Heading) for block in cell.content)
+        for cell in table.cells
+        if not isinstance(cell.content, str)
+    )

@@ -4,250 +4,190 @@ A line is a heading only on strong evidence: a section mark, the look of a headi
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from enum import IntEnum
-from typing import Final
+from typing import Final, TypeAlias
 
-from msgspec import Struct
-
-from munseo.converters.model import Block, Heading, Inline, Paragraph, Span, Table, plain_text
+from munseo.converters.model import Block, Heading, ListItem, Paragraph, Table, plain_text
 from munseo.converters.readers.hangul.context import Look
-from munseo.converters.readers.hangul.inlines import split_at, without_bold
-from munseo.converters.readers.hangul.styles import BOLD, PLAIN
-from munseo.converters.readers.hangul.tables import SMALL_TABLE
-
-
-class Rank(IntEnum):
-    """Outermost first. A document's levels come from the ranks that it uses."""
-
-    TITLE = 0
-    PART = 1
-    CHAPTER = 2
-    SECTION = 3
-    SUBSECTION = 4
-    BOXED = 5
-    BOXED_CIRCLE = 6
-    NUMBER = 7
-    NUMBER_2 = 8
-    NUMBER_3 = 9
-    SYLLABLE = 10
-    ARTICLE = 11
-
-
-_ROMAN: Final = r"[Ⅰ-Ⅻ]+|X?(?:I[VX]|VI{0,3}|I{1,3})(?=[. ] ?[가-힣])"
-_MARK: Final = re.compile(
-    r"(?P<PART>제\s*\d+\s*[편부](?:\s|$))"
-    rf"|(?P<CHAPTER>제\s*\d+\s*장(?:의\s*\d+)?(?:[.\s]|$)|(?:{_ROMAN})[.\s]\s*(?=\S)|부\s*칙\s*(?:[<(]|$))"
-    r"|(?P<SECTION>제\s*\d+\s*절(?:의\s*\d+)?(?:[.\s]|$))"
-    r"|(?P<SUBSECTION>제\s*\d+\s*관(?:\s|$))"
-    r"|(?P<ARTICLE>제\s*\d+\s*조(?:의\s*\d+)?\s*[(（【\[][^\n]{1,60}?[)）】\]](?=[\s①]|$))"
-    r"|(?P<NUMBER_3>\d\d?\.\d\d?\.\d\d?\.?\s+(?=[^\d\s]))"
-    r"|(?P<NUMBER_2>\d\d?\.\d\d?\.?\s+(?=[^\d\s]))"
-    r"|(?P<NUMBER>\d\d?\.\s*(?=[^\d\s]))"
-    r"|(?P<SYLLABLE>[가나다라마바사아자차카타파하]\.\s*(?=\S))"
+from munseo.converters.readers.hangul.evidence import (
+    MARK,
+    MAX_CHARS,
+    PAGE_NUMBER,
+    Candidate,
+    Evidence,
+    Rank,
+    box_lines,
+    is_one_column,
+    is_phrase,
+    joined,
+    rank_of,
 )
-_LABEL_CELL: Final = re.compile(
-    r"(?P<CHAPTER>[Ⅰ-Ⅻ]+|[IVX]{1,4}|제\s*\d+\s*장|[\[<【]?\s*(?:붙\s*임|별\s*첨|참\s*고|첨\s*부|부\s*록|별\s*지)[\s\d-]*[]>】]?)"
-    r"|(?P<SECTION>제\s*\d+\s*절)|(?P<BOXED>\d\d?)|(?P<BOXED_CIRCLE>\d\d?-\d\d?|[①-⑳❶-❿가나다라마바사])"
-)
-_CIRCLED: Final = re.compile("[①-⑳❶-❿]")
-# A sentence, a label with its value, or a line of a table of contents.
-_NOT_A_HEADING: Final = re.compile(r"[가-힣)][.,;:]\s*(?:<[^<>]*>)?$|니다|\s:|(?:\t|[·.…‥-]{3})\s*\d+$")
-_LABELLED: Final = re.compile(r":\s")
-_NOT_A_TITLE: Final = re.compile(
-    r"^[\d\s.년월일X’‘']*$|(?:귀\s*[하중]|(?:[청사총원시소처서]\s*장|장\s*관))$|^[※*☞□○❍ㅇ]"
-)
+from munseo.converters.readers.hangul.inlines import without_bold
+
+_Candidates: TypeAlias = dict[int, Candidate]  # by the block's index
+
 _CONTENTS: Final = re.compile(r"\W*(?:목\s*차|차\s*례|순\s*서|contents)\W*", re.IGNORECASE)
-_MAX_CHARS: Final = 80
-_MAX_NUMBERED_CHARS: Final = 50
+_BARE_MARK: Final = re.compile(r"제\s*\d+\s*[편장절관]")
+_NUMBER: Final = re.compile(r"\d\d?")
 _MIN_ARTICLES: Final = 3  # fewer are quotations
 _TITLE_WITHIN: Final = 8  # blocks from the start
-_LARGE: Final = 1.25  # times the body's size
-
-
-class _Candidate(Struct):
-    rank: Rank
-    content: tuple[Inline, ...]
-    text: str
-    size: int
-    is_strong: bool = True
-    rest: tuple[Inline, ...] = ()  # an article's text, which follows its heading in one paragraph
 
 
 def with_headings(blocks: Sequence[Block], looks: dict[int, Look]) -> tuple[Block, ...]:
-    judge = _Judge(blocks, looks)
-    candidates = {index: found for index, block in enumerate(blocks) if (found := judge.candidate(block))}
-    _drop_contents(blocks, candidates)
-    _drop_lists(candidates)
-    _drop_weak(candidates)
-    _add_title(blocks, candidates, judge)
-    return _placed(blocks, candidates) if candidates else tuple(blocks)
+    evidence = Evidence(blocks, looks)
+    candidates = {index: found for index, block in enumerate(blocks) if (found := evidence.candidate(block))}
+    if candidates:
+        _drop_contents(blocks, candidates)
+        _drop_lists(candidates)
+        _drop_weak(candidates)
+        _nest_insets(candidates)
+    absorbed = _join_names(blocks, candidates, evidence) | _add_title(blocks, candidates, evidence)
+    return _placed(blocks, candidates, absorbed) if candidates else tuple(blocks)
 
 
-class _Judge:
-    def __init__(self, blocks: Sequence[Block], looks: dict[int, Look]) -> None:
-        self._looks: Final = looks
-        sizes: Counter[int] = Counter()
-        for block in blocks:
-            if look := looks.get(id(block)):
-                sizes[look.shape.size] += len(plain_text(look.paragraph.content))
-        # A form or a cover has too little running text to go by.
-        size, characters = sizes.most_common(1)[0] if sizes else (0, 0)
-        self.body_size: Final = size if characters > 100 else min(size or 1200, 1200)
-
-    def look(self, paragraph: Paragraph) -> Look:
-        return self._looks.get(id(paragraph)) or Look(paragraph, PLAIN, False)
-
-    def candidate(self, block: Block) -> _Candidate | None:
-        if isinstance(block, Paragraph):
-            return self._marked(block)
-        if isinstance(block, Table) and len(block.cells) <= SMALL_TABLE:
-            return self._boxed(block)
-        return None
-
-    def is_title(self, look: Look, text: str) -> bool:
-        stands_out = look.shape.size >= self.body_size * _LARGE and (look.centred or bool(look.shape.emphasis & BOLD))
-        return stands_out and _is_phrase(text) and not _NOT_A_TITLE.search(text)
-
-    def _marked(self, paragraph: Paragraph) -> _Candidate | None:
-        text = plain_text(paragraph.content)
-        mark = _MARK.match(text)
-        if mark is None:
-            return None
-        rank, size = Rank[mark.lastgroup or ""], self.look(paragraph).shape.size
-        if rank is Rank.ARTICLE:
-            if len(text) <= _MAX_CHARS and text[-1].isdigit():  # its page, in a table of contents
-                return None
-            content, rest = split_at(paragraph.content, mark.end())
-            return _Candidate(rank, content, mark[0], size, rest=rest)
-        if not _is_phrase(text):
-            return None
-        if rank < Rank.NUMBER:
-            return _Candidate(rank, paragraph.content, text, size)
-        if len(text) > _MAX_NUMBERED_CHARS:
-            return None
-        bold = sum(len(part.text) for part in paragraph.content if isinstance(part, Span) and part.bold)
-        is_strong = bold * 2 > len(text) or (size > self.body_size and rank is not Rank.SYLLABLE)
-        if _LABELLED.search(text) and size <= self.body_size:
-            return None
-        return _Candidate(rank, paragraph.content, text, size, is_strong)
-
-    def _boxed(self, table: Table) -> _Candidate | None:
-        cells = [cell for cell in table.cells if cell.content]
-        lines = [block for cell in cells for block in cell.content[:4] if isinstance(block, Paragraph)]
-        if not 0 < len(cells) <= 2 or len(lines) != sum(len(cell.content) for cell in cells) or len(lines) > 3:
-            return None
-        content = tuple(part for line in lines for part in (" ", *line.content))[1:]
-        text, look = plain_text(content), self.look(lines[-1])
-        stands_out = look.shape.size >= self.body_size or bool(look.shape.emphasis & BOLD)
-        if not stands_out or not _is_phrase(text):
-            return None
-        rank = None
-        if len(cells) == 2:
-            label = _LABEL_CELL.fullmatch(plain_text(lines[0].content).removesuffix("."))
-            is_beside = cells[1].row < cells[0].row + cells[0].row_span and len(cells[0].content) == 1
-            rank = Rank[label.lastgroup or ""] if label and is_beside else None
-        elif len(lines) == 1 and (mark := _MARK.match(text)):
-            rank = Rank[mark.lastgroup or ""]
-            rank = Rank.BOXED if rank is Rank.NUMBER else None if rank is Rank.ARTICLE else rank
-        elif len(lines) == 1 and _CIRCLED.match(text) and look.shape.size >= self.body_size:
-            rank = Rank.BOXED_CIRCLE
-        elif self.is_title(look := max(map(self.look, lines), key=lambda look: look.shape.size), text):
-            rank = Rank.TITLE
-        return None if rank is None else _Candidate(rank, content, text, look.shape.size)
+def _line(block: Block) -> str:
+    """The text of a block that is one line, or a box round one."""
+    if isinstance(block, Paragraph):
+        return plain_text(block.content)
+    if isinstance(block, ListItem):
+        return f"{block.marker} {plain_text(block.content)}"
+    return plain_text(joined(box_lines(block))) if isinstance(block, Table) else ""
 
 
-def _is_phrase(text: str) -> bool:
-    return 0 < len(text) <= _MAX_CHARS and not _NOT_A_HEADING.search(text)
+def _drop_contents(blocks: Sequence[Block], candidates: _Candidates) -> None:
+    """A table of contents: marked lines above one with a page number, or after "목차" until one comes again."""
+    for first in [index for index in candidates if index - 1 not in candidates]:
+        after = first
+        while after in candidates:
+            after += 1
+        following = _line(blocks[after]) if after < len(blocks) else ""
+        if MARK.match(following) and PAGE_NUMBER.search(following[-MAX_CHARS:]):
+            for index in range(first, after):
+                if candidates[index].rank is not Rank.TITLE:
+                    del candidates[index]
+            continue
+        title = first if first in candidates and candidates[first].rank is Rank.TITLE else first - 1
+        if title >= 0 and len(text := _line(blocks[title])) < MAX_CHARS and _CONTENTS.fullmatch(text):
+            _drop_listed(blocks, candidates, title + 1)
 
 
-def _drop_contents(blocks: Sequence[Block], candidates: dict[int, _Candidate]) -> None:
-    """A table of contents without page numbers: the marked lines after "목차", until one comes again."""
-    listed: set[str] | None = None
-    for index, block in enumerate(blocks):
-        candidate = candidates.get(index)
-        text = candidate.text if candidate else plain_text(block.content) if isinstance(block, Paragraph) else ""
-        if len(text) < _MAX_NUMBERED_CHARS and _CONTENTS.fullmatch(text):
-            listed = set()
-        elif listed is not None:
-            words = "".join(text.split())
-            if words in listed or not isinstance(block, Paragraph) or not _MARK.match(text):
-                listed = None
-            else:
-                listed.add(words)
-                candidates.pop(index, None)
+def _drop_listed(blocks: Sequence[Block], candidates: _Candidates, start: int) -> None:
+    listed = set()
+    for index in range(start, len(blocks)):
+        text = _line(blocks[index])
+        words = "".join(text.split())
+        if words in listed or isinstance(blocks[index], Table) or not MARK.match(text):
+            return
+        listed.add(words)
+        candidates.pop(index, None)
 
 
-def _drop_lists(candidates: dict[int, _Candidate]) -> None:
+def _drop_lists(candidates: _Candidates) -> None:
     """Numbered lines that follow one another with nothing between them are a list."""
     listed = set()
     for index, candidate in candidates.items():
         following = candidates.get(index + 1)
         if following and following.rank is candidate.rank and candidate.rank not in (Rank.TITLE, Rank.ARTICLE):
             listed.add(index)
-            if index - 1 in listed or not following.is_strong or following.rank is Rank.SYLLABLE:
+            if index - 1 in listed or following.rank is Rank.SYLLABLE:
                 listed.add(index + 1)
     for index in listed:
         del candidates[index]
 
 
-def _drop_weak(candidates: dict[int, _Candidate]) -> None:
+def _drop_weak(candidates: _Candidates) -> None:
     """A number with no heading's look stays only if it carries on from a heading's number."""
     too_few_articles = sum(candidate.rank is Rank.ARTICLE for candidate in candidates.values()) < _MIN_ARTICLES
-    last: _Candidate | None = None
+    last: Candidate | None = None
     for index, candidate in list(candidates.items()):
-        carries_on = (
-            last is not None
-            and candidate.rank is Rank.NUMBER
-            and _leading_number(candidate) == _leading_number(last) + 1
-            and candidate.size >= last.size - 100
-        )
+        carries_on = last is not None and _follows(candidate, last) and candidate.size >= last.size - 100
         if not (candidate.is_strong or carries_on) or (candidate.rank is Rank.ARTICLE and too_few_articles):
             del candidates[index]
         elif candidate.rank <= Rank.NUMBER:
-            last = candidate if candidate.rank is Rank.NUMBER else None
+            last = candidate
 
 
-def _leading_number(candidate: _Candidate) -> int:
-    return int(candidate.text.partition(".")[0])
+def _follows(candidate: Candidate, last: Candidate) -> bool:
+    if candidate.rank is not last.rank or last.rank not in (Rank.NUMBER, Rank.BOXED):
+        return False
+    number, last_number = _NUMBER.match(candidate.text), _NUMBER.match(last.text)
+    return bool(number and last_number and int(number[0]) == int(last_number[0]) + 1)
 
 
-def _add_title(blocks: Sequence[Block], candidates: dict[int, _Candidate], judge: _Judge) -> None:
-    """The largest line at the start, if no heading comes before it and something follows."""
-    best: tuple[int, _Candidate] | None = None
-    for index, block in enumerate(blocks[: min(_TITLE_WITHIN, len(blocks) - 1)]):
+def _nest_insets(candidates: _Candidates) -> None:
+    """A 참고 box between "3." and "4." belongs to section 3, and starts no chapter."""
+    last: Candidate | None = None
+    insets: list[Candidate] = []
+    for candidate in candidates.values():
+        if candidate.rank in (Rank.NUMBER, Rank.BOXED):
+            if last and _follows(candidate, last):
+                for inset in insets:
+                    inset.rank = Rank.NUMBER_2
+            last, insets = candidate, []
+        elif candidate.rank is Rank.TITLE or (candidate.rank is Rank.CHAPTER and "참" in candidate.text[:3]):
+            insets.append(candidate)
+
+
+def _join_names(blocks: Sequence[Block], candidates: _Candidates, evidence: Evidence) -> set[int]:
+    """A bare "제2장" takes its name from the next line, if that is set alike. Gives the lines so used."""
+    absorbed = set()
+    for index, candidate in candidates.items():
+        if index + 1 < len(blocks) and index + 1 not in candidates and _BARE_MARK.fullmatch(candidate.text):
+            name, look = blocks[index + 1], evidence.look(blocks[index])
+            is_alike = evidence.look(name).centred == look.centred and evidence.size(name) >= look.shape.size
+            if isinstance(name, Paragraph) and is_alike and is_phrase(plain_text(name.content)):
+                candidate.content += (" ", *name.content)
+                absorbed.add(index + 1)
+    return absorbed
+
+
+def _add_title(blocks: Sequence[Block], candidates: _Candidates, evidence: Evidence) -> set[int]:
+    """The largest line before the first heading. Gives the further lines that the title runs over."""
+    best: tuple[int, Candidate, int] | None = None
+    opening = blocks[: min(_TITLE_WITHIN, len(blocks) - 1)]
+    for index, block in enumerate(opening):
         if index in candidates or isinstance(block, Heading):
             break
-        if isinstance(block, Paragraph):
-            look, text = judge.look(block), plain_text(block.content)
-            if judge.is_title(look, text) and (best is None or look.shape.size > best[1].size):
-                best = index, _Candidate(Rank.TITLE, block.content, text, look.shape.size)
-    if best:
-        candidates[best[0]] = best[1]
+        title, length = None, 1
+        if isinstance(block, Table) and is_one_column(block) and (lines := box_lines(block)):
+            title = evidence.title(lines)
+        elif isinstance(block, Paragraph):
+            lines = [block]
+            for at, line in enumerate(opening[index + 1 :], index + 1):
+                if not isinstance(line, Paragraph) or at in candidates or evidence.size(line) != evidence.size(block):
+                    break
+                lines.append(line)
+            if title := evidence.title(lines):
+                length, title.after = len(lines) - len(title.after), ()
+        if title and (best is None or title.size > best[1].size):
+            best = index, title, length
+    if best is None:
+        return set()
+    index, candidates[index], length = best
+    return set(range(index + 1, index + length))
 
 
-def _placed(blocks: Sequence[Block], candidates: dict[int, _Candidate]) -> tuple[Block, ...]:
+def _placed(blocks: Sequence[Block], candidates: _Candidates, absorbed: set[int]) -> tuple[Block, ...]:
     placed: list[Block] = []
     above: list[tuple[Rank, int]] = []  # the rank and level of each heading that is open
     for index, block in enumerate(blocks):
-        candidate = candidates.get(index)
-        if candidate is None:
+        if candidate := candidates.get(index):
+            level = _level(candidate.rank, above)
+            above.append((candidate.rank, level))
+            heading = Heading(without_bold(candidate.content), block.location, level)
+            placed += (*candidate.before, heading, *candidate.after)
+        elif index not in absorbed:
             if isinstance(block, Heading):
-                mark = _MARK.match(plain_text(block.content))
-                rank = Rank[mark.lastgroup or ""] if mark else Rank.PART
+                rank = rank_of(plain_text(block.content)) or Rank.PART
                 above = [*(entry for entry in above if entry[1] < block.level), (rank, block.level)]
             placed.append(block)
-            continue
-        level = 1
-        while above and above[-1][0] >= candidate.rank:
-            rank, level = above.pop()
-            if rank is candidate.rank:
-                break
-        else:
-            level = above[-1][1] + 1 if above else 1
-        above.append((candidate.rank, level))
-        placed.append(Heading(without_bold(candidate.content), block.location, level))
-        if candidate.rest:
-            placed.append(Paragraph(candidate.rest, block.location))
     return tuple(placed)
+
+
+def _level(rank: Rank, above: list[tuple[Rank, int]]) -> int:
+    """Closes the open headings that one of this rank ends."""
+    while above and above[-1][0] >= rank:
+        closed, level = above.pop()
+        if closed is rank:
+            return level
+    return above[-1][1] + 1 if above else 1

@@ -1,11 +1,8 @@
 """HWP 5: streams of records in a compound file."""
 
-from msgspec.structs import replace
-
 from munseo.converters.errors import Malformed
 from munseo.converters.model import Document
 from munseo.converters.readers.hangul.builder import Builder
-from munseo.converters.readers.hangul.styles import Styles
 from munseo.converters.readers.hwp5.controls import Memos
 from munseo.converters.readers.hwp5.doc_info import DocInfo, read_doc_info
 from munseo.converters.readers.hwp5.section import SectionReader

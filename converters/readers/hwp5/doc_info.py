@@ -12,6 +12,7 @@ from munseo.converters.readers.hwp5.streams import Streams
 _EMPHASES: Final = ((1, hangul.ITALIC), (2, hangul.BOLD), (1 << 15, hangul.SUPERSCRIPT), (1 << 16, hangul.SUBSCRIPT))
 _NO_STRIKE_SHAPE: Final = 15  # Hangul writes this line shape, with the strike bit set, for text that is not struck
 _PROPERTIES_SIZE: Final = 26  # a locked document puts noise before them
+_LINE_THROUGH: Final = 2  # old versions strike with an underline that is set halfway up
 _CENTRED: Final = 3
 _FIRST_LEVELS: Final = 7  # version 5.1 added three more, stored after these
 
@@ -67,7 +68,8 @@ def read_doc_info(streams: Streams) -> DocInfo:
 
 def _char_shape(record: bytes) -> CharShape:
     flags = uint32(record, 46)
-    emphasis = hangul.STRIKE if flags >> 18 & 7 and flags >> 26 & 0xF != _NO_STRIKE_SHAPE else 0
+    is_struck = flags >> 26 & 0xF != _NO_STRIKE_SHAPE if flags >> 18 & 7 else flags >> 2 & 3 == _LINE_THROUGH
+    emphasis = hangul.STRIKE if is_struck else 0
     for flag, meaning in _EMPHASES:
         if flags & flag:
             emphasis |= meaning

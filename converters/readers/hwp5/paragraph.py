@@ -21,7 +21,7 @@ from munseo.converters.readers.hwp5.records import (
 
 _shape_and_style: Final = Struct("<8xHB").unpack_from
 _CONTROL: Final = re.compile(rb"[\x00-\x1f]\x00")
-_CHARACTERS: Final = {9: "\t", 10: "\n", 24: "-", 30: " ", 31: " "}
+_CHARACTERS: Final = {9: "\t", 10: "\n", 30: " ", 31: " "}
 _ONE_UNIT: Final = frozenset({0, 10, 13, *range(24, 32)})  # the other controls take eight
 _HAS_RECORD: Final = frozenset({1, 2, 3, 11, 12, 14, 15, 16, 17, 18, 21, 22, 23})
 _FIELD_END: Final = 4

@@ -12,8 +12,7 @@ from munseo.converters.readers.hangul.tables import TableBuilder
 from munseo.converters.readers.hwpx.elements import child, child_text, flag, local_name, number
 from munseo.converters.readers.hwpx.parts import Parts
 
-# Hangul writes "hypen"; the standard says "hyphen".
-_CHARACTERS: Final = {"tab": "\t", "lineBreak": "\n", "nbSpace": " ", "fwSpace": " ", "hypen": "-", "hyphen": "-"}
+_CHARACTERS: Final = {"tab": "\t", "lineBreak": "\n", "nbSpace": " ", "fwSpace": " "}
 _DRAWINGS: Final = frozenset({
     "pic", "ole", "chart", "equation", "container", "textart", "video", "line", "rect", "ellipse", "arc", "polygon",
     "curve", "connectLine", "unknownObject",
