@@ -154,6 +154,7 @@ def _html(state: StateBlock, start: int, end: int, silent: bool) -> bool:
             break
         stop = number + 1
         depth += sum(-1 if closes else 1 for closes in _TABLE_TAG.findall(line))
+        check_depth(depth)
         if depth <= 0:
             break
     _push(state, "html_table", state.getLines(start, stop, state.blkIndent, False), start, stop)

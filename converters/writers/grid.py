@@ -9,7 +9,7 @@ from munseo.converters.limits import check_grid
 from munseo.converters.model import Block, Cell, Location, Paragraph, Table
 
 EMPTY: Final = Cell(0, 0, "")
-COVERED: Final = Cell(0, 0, "")  # lies under a merged cell; told from EMPTY by identity
+COVERED: Final = Cell(-1, -1, "")  # lies under a merged cell
 
 
 class Grid(NamedTuple):
@@ -98,18 +98,28 @@ def _cover(rows: list[list[Cell]], top: int, left: int) -> bool:
     cell = rows[top][left]
     if cell is COVERED:
         return False
-    right, bottom = left + 1, top + 1
-    while right < min(left + cell.column_span, len(rows[top])) and _is_free(rows[top][right]):
-        right += 1
-    while bottom < min(top + cell.row_span, len(rows)) and all(map(_is_free, rows[bottom][left:right])):
-        bottom += 1
-    for row in range(top, bottom):
-        rows[row][left:right] = [COVERED] * (right - left)
-    if (cell.row_span, cell.column_span) != (bottom - top, right - left):
-        cell = replace(cell, row_span=bottom - top, column_span=right - left)
-    rows[top][left] = cell
-    return cell.row_span * cell.column_span > 1
+    row = rows[top]
+    width = 1 + _count_free(row, left + 1, left + cell.column_span)
+    covered = [COVERED] * width
+    row[left : left + width] = covered
+    height = 1
+    while height < cell.row_span and top + height < len(rows):
+        below = rows[top + height]
+        if _count_free(below, left, left + width) < width:
+            break
+        below[left : left + width] = covered
+        height += 1
+    fits = height == cell.row_span and width == cell.column_span
+    row[left] = cell if fits else replace(cell, row_span=height, column_span=width)
+    return height * width > 1
 
 
-def _is_free(cell: Cell) -> bool:
-    return cell is not COVERED and not cell.content and cell.row_span == 1 and cell.column_span == 1
+def _count_free(row: list[Cell], start: int, end: int) -> int:
+    """How many places from `start` on a span may cover."""
+    column = start
+    while column < end and column < len(row):
+        cell = row[column]
+        if cell is not EMPTY and (cell is COVERED or cell.content or cell.row_span != 1 or cell.column_span != 1):
+            break
+        column += 1
+    return column - start

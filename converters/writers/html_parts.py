@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Final
 
 from munseo.converters.model import Block, Cell, Image, Inline, Link, NoteRef, Span
-from munseo.converters.writers.grid import COVERED
-from munseo.converters.writers.inlines import CONTROLS, TAGS, Mark, asset_url, clean, tokens
+from munseo.converters.writers.grid import COVERED, EMPTY
+from munseo.converters.writers.inlines import BOLD, CONTROLS, TAGS, Mark, asset_url, clean, style_of, tokens
 
 _SPECIAL: Final = re.compile(rf"[&<\[\n{CONTROLS}]")
 _AMBIGUOUS_AMPERSAND: Final = re.compile(r"&(?=[#0-9A-Za-z]{2}|[#0-9A-Za-z]?\Z)")
@@ -41,8 +41,12 @@ class HtmlParts(ABC):
     def cell_content(self, blocks: Sequence[Block], is_header: bool) -> str: ...
 
     def inlines(self, content: Sequence[Inline], implied: int = 0, in_link: bool = False) -> str:
-        if len(content) == 1 and isinstance(content[0], str):
-            return escape(content[0])
+        if len(content) == 1:
+            only = content[0]
+            if isinstance(only, str):
+                return escape(only)
+            if isinstance(only, Span) and style_of(only) == BOLD and (words := only.text.strip()):
+                return escape(words) if implied == BOLD else f"<b>{escape(words)}</b>"
         parts: list[str] = []
         for token in tokens(content, implied, in_link):
             if isinstance(token, str):
@@ -63,16 +67,18 @@ class HtmlParts(ABC):
         return "".join(parts)
 
     def row(self, row: Sequence[Cell], is_header: bool) -> str:
-        tag = "th" if is_header else "td"
+        start, end, empty = ("<th", "</th>", "<th></th>") if is_header else ("<td", "</td>", "<td></td>")
         parts = ["<tr>"]
         for cell in row:
-            if cell is COVERED:
-                continue
-            content = cell.content
-            html = escape(content) if isinstance(content, str) else self.cell_content(content, is_header)
-            spans = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
-            if cell.column_span > 1:
-                spans += f' colspan="{cell.column_span}"'
-            parts.append(f"<{tag}{spans}>{html}</{tag}>")
+            if cell is EMPTY:
+                parts.append(empty)
+            elif cell is not COVERED:
+                content = cell.content
+                html = (
+                    content and escape(content) if isinstance(content, str) else self.cell_content(content, is_header)
+                )
+                down = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
+                across = f' colspan="{cell.column_span}"' if cell.column_span > 1 else ""
+                parts.append(f"{start}{down}{across}>{html}{end}")
         parts.append("</tr>")
         return "".join(parts)

@@ -74,14 +74,11 @@ def tokens(content: Sequence[Inline], implied: int = 0, in_link: bool = False) -
 
 
 def style_of(span: Span) -> int:
-    return (
-        span.bold * BOLD
-        | span.italic * ITALIC
-        | span.strike * STRIKE
-        | span.superscript * SUPERSCRIPT
-        | span.subscript * SUBSCRIPT
-        | span.code * _CODE
-    )
+    style = BOLD if span.bold else 0
+    if span.italic or span.strike or span.superscript or span.subscript or span.code:
+        style |= span.italic * ITALIC | span.strike * STRIKE | span.code * _CODE
+        style |= span.superscript * SUPERSCRIPT | span.subscript * SUBSCRIPT
+    return style
 
 
 def spaced_alt(content: Sequence[Inline], index: int, alt: str) -> str:

@@ -63,7 +63,7 @@ class _Writer:
 
     def blocks(self, blocks: Sequence[Block]) -> None:
         for block in blocks:
-            if isinstance(block, Paragraph | Caption):
+            if isinstance(block, (Paragraph, Caption)):
                 if text := self._inlines.render(block.content, "paragraph"):
                     self._add(_indent_of(block.content) + text if self._keeps_indent else text)
             elif isinstance(block, Table):

@@ -18,6 +18,7 @@ PLACEHOLDER: Final = re.compile("[\x00-\x02]")
 SPECIAL: Final = re.compile(rf"[\\`*_~$<&\]\[\n{CONTROLS}]")
 BLOCK_STARTERS: Final = frozenset("#>-+*_~`<0123456789")
 
+_ESCAPABLE: Final = re.compile(r"[\\`*_~$<&\]\[\x01\x02]")
 _ANYWHERE: Final = re.compile(
     r"""
     \\(?=[!-/:-@\[-`{-~\x00-\x03]|[^\S\n]*(?:\n|\Z))
@@ -58,6 +59,8 @@ _DEFINITION: Final = re.compile(r"\[(?:[^\[\]\\]|\\.)*+\]:", re.S)
 
 def escape(text: str, markup: str = "", in_link: bool = False) -> str:
     """`markup` is all that the placeholders stand for: text must not pair up with any of it."""
+    if not in_link and _ESCAPABLE.search(text) is None:
+        return text
     text = _ANYWHERE.sub(_escaped, text)
     if in_link:
         markup = "`*_~$>"  # the paragraph around is unknown

@@ -7,7 +7,18 @@ from unicodedata import category
 
 from munseo.converters.model import Equation, Image, Inline, Link, NoteRef, Span
 from munseo.converters.writers.flatten import NoteMarks
-from munseo.converters.writers.inlines import BOLD, ITALIC, STRIKE, TAGS, Mark, Token, asset_url, tokens
+from munseo.converters.writers.inlines import (
+    BOLD,
+    ITALIC,
+    STRIKE,
+    TAGS,
+    Mark,
+    Token,
+    asset_url,
+    clean,
+    style_of,
+    tokens,
+)
 from munseo.converters.writers.markdown_escapes import (
     BLOCK_STARTERS,
     BREAK,
@@ -41,12 +52,19 @@ class MarkdownInlines:
 
     def render(self, content: Sequence[Inline], place: Place, implied: int = 0) -> str:
         """Only a paragraph may come out with more than one line. A cell's `|` is left to its table."""
-        if len(content) == 1:
-            only = content[0]
-            if isinstance(only, str) and SPECIAL.search(only) is None and place != "link":
+        only = content[0] if len(content) == 1 and place != "link" else None
+        markup: list[str] = []
+        if isinstance(only, str):
+            if SPECIAL.search(only) is None:
                 text = only.strip()
                 return escape_line_starts(text) if place == "paragraph" and text[:1] in BLOCK_STARTERS else text
-        text, markup = self._with_placeholders(tokens(content, implied, in_link=place == "link"))
+            text = clean(only)
+        elif isinstance(only, Span) and style_of(only) == BOLD and SPECIAL.search(only.text) is None:
+            text = only.text.strip()
+            return f"**{text}**" if text and implied != BOLD else text
+        else:
+            in_link = place == "link"
+            text, markup = self._with_placeholders(tokens(content, implied, in_link), in_link)
         if "\n" in text:
             text = self._joined_lines(text, place)
         if place != "link":
@@ -77,7 +95,7 @@ class MarkdownInlines:
             return "\n".join(line.rstrip() + ("  " if line.endswith("  ") else "") for line in lines)
         return "  \n".join(line.rstrip() for line in lines)
 
-    def _with_placeholders(self, stream: list[Token]) -> tuple[str, list[str]]:
+    def _with_placeholders(self, stream: list[Token], in_link: bool) -> tuple[str, list[str]]:
         parts: list[str] = []
         markup: list[str] = []
         spellings = _spell_marks(stream)
@@ -97,6 +115,10 @@ class MarkdownInlines:
             elif isinstance(token, Image):
                 parts.append(MARKUP)
                 markup.append(self._image(token))
+            elif isinstance(token, Span) and in_link and "]" in token.text:
+                # Backticks would not keep `[a]: b` from being a link definition.
+                parts.append(f"{MARKUP}{token.text}{MARKUP}")
+                markup += ("<code>", "</code>")
             elif isinstance(token, Span):
                 parts.append(MARKUP)
                 markup.append(_code(token.text))

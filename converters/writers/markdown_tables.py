@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Final
 
 from munseo.converters.model import Block, Cell, Paragraph, Table
 from munseo.converters.options import WriteOptions
 from munseo.converters.writers.flatten import NoteMarks, flatten
-from munseo.converters.writers.grid import has_nested_table, lay_out, unframed
+from munseo.converters.writers.grid import framed_blocks, has_nested_table, is_frame, lay_out
 from munseo.converters.writers.html_parts import HtmlParts, escape
 from munseo.converters.writers.inlines import BOLD, CONTROLS
 from munseo.converters.writers.markdown_inlines import MarkdownInlines
@@ -48,13 +47,22 @@ class MarkdownTables(HtmlParts):
 
     def cell_content(self, blocks: Sequence[Block], is_header: bool) -> str:
         implied = BOLD if is_header else 0
-        if len(blocks) == 1 and isinstance(blocks[0], Paragraph):
-            return _trimmed(self.inlines(blocks[0].content, implied))
         parts: list[str] = []
-        for _, run in groupby(unframed(blocks), lambda block: isinstance(block, Table)):
-            group = list(run)
-            tables = [self._nested(block) for block in group if isinstance(block, Table)]
-            parts += tables or [_trimmed(self.inlines(flatten(group), implied))]
+        separator = ""
+        for block in blocks:
+            if isinstance(block, Paragraph):
+                html = _trimmed(self.inlines(block.content, implied))
+            elif not isinstance(block, Table):
+                html = _trimmed(self.inlines(flatten((block,)), implied))
+            elif is_frame(block):
+                html = self.cell_content(framed_blocks(block), is_header)
+            else:
+                parts.append(self._nested(block))
+                separator = ""
+                continue
+            if html:
+                parts.append(separator + html)
+                separator = "<br>"
         return "".join(parts)
 
     def _nested(self, table: Table) -> str:

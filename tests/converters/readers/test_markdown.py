@@ -92,8 +92,10 @@ def test_footnotes_are_notes_in_a_file_and_text_in_bare_blocks():
 
 def test_an_ordinary_file_reads_as_it_was_written():
     markdown = (
-        "# 제목\n\n첫 줄 **굵게**[^a]\n둘째 줄  \n셋째 `a_b` `c` $x^2$ <https://a.kr>\n\n- [ ] 할 일\n  1. 하나\n  2. 둘\n\n"
-        "> 인용\n\n```py\nx = 1\n```\n\n---\n\n| a | b |\n| --- | --- |\n| 1<br>2 | R&D |\n\n[^a]: 주석\n\n    둘째 문단\n"
+        "# 제목\n\n첫 줄 **굵게**[^a]\n둘째 줄  \n셋째 `a_b` `c` $x^2$ <https://a.kr>\n\n"
+        "- [ ] 할 일\n  1. 하나\n  2. 둘\n\n"
+        "> 인용\n\n```py\nx = 1\n```\n\n---\n\n"
+        "| a | b |\n| --- | --- |\n| 1<br>2 | R&D |\n\n[^a]: 주석\n\n    둘째 문단\n"
     )
 
     assert converted(markdown) == markdown
@@ -110,7 +112,7 @@ def test_a_text_file_keeps_its_words_and_lines():
     assert converted(text, "markdown", "a.txt") == "  공고 <표 1>  \n    R&D 10~20\n\n" + "\xa0" * 8 + "a_b\n"
 
 
-@pytest.mark.parametrize("opener", ["> ", "- ", "[^a]: "])
+@pytest.mark.parametrize("opener", ["> ", "- ", "[^a]: ", "<table><tr><td>"])
 def test_endless_nesting_is_refused_and_not_dropped(opener):
     with pytest.raises(TooLarge):
         parse_markdown(opener * 500 + "글")

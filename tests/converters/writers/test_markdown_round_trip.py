@@ -4,7 +4,7 @@ import re
 
 import lxml.html
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -73,6 +73,7 @@ def check_round_trip(place, content):
 @pytest.mark.parametrize("place", PLACES)
 @seeded(100)
 @given(content=contents)
+@example(content=(Link((Span("a]: b", code=True),), "https://a.kr"),))
 def test_text_and_emphasis_survive(place, content):
     check_round_trip(place, content)
 
