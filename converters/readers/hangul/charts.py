@@ -5,6 +5,7 @@ from munseo.converters.containers.xml import parse_xml
 from munseo.converters.detection import COMPOUND_SIGNATURE
 from munseo.converters.errors import Malformed
 from munseo.converters.model import Block, Location
+from munseo.converters.readers.hangul.chart_contents import contents_blocks
 from munseo.converters.reading import typed_errors
 from munseo.converters.source import Source
 
@@ -26,4 +27,6 @@ def _chart(compound: Compound, source: Source, location: Location) -> tuple[Bloc
         from munseo.converters.readers.ooxml.chart import chart_blocks
 
         return chart_blocks(parse_xml(compound.read("OOXMLChartContents").rstrip(b"\0"), source.budget), location)
+    if "Contents" in compound:
+        return contents_blocks(compound.read("Contents"), source.budget, location)
     return ()

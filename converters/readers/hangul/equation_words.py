@@ -57,7 +57,7 @@ SYMBOLS = (
         triangled \triangledown laplace \mathcal{L} liter \ell ohm \Omega mho \mho angstrom \text{Å} hleft \dashv
         larrow \leftarrow rarrow \rightarrow lrarrow \leftrightarrow udarrow \updownarrow hookleft \hookleftarrow
         hookright \hookrightarrow centigrade {}^{\circ}\mathrm{C} fahrenheit {}^{\circ}\mathrm{F} deg {}^{\circ}
-        prime ' att ※ hund ‰ thou ‱ well \# benzene ⌬ lslant \diagup rslant \diagdown line | dline \Vert"""
+        prime {}' att ※ hund ‰ thou ‱ well \# benzene ⌬ lslant \diagup rslant \diagdown line | dline \Vert"""
     )
     | GREEK
     | FUNCTIONS
@@ -68,7 +68,7 @@ SIGNS = _pairs(
     r"""<-> \leftrightarrow <=> \Leftrightarrow -> \rightarrow <- \leftarrow => \Rightarrow <= \leq >= \geq != \neq
     == \equiv +- \pm -+ \mp <<< \lll >>> \ggg << \ll >> \gg % \% $ \$ \ \backslash \{ \{ \} \} ` \, × \times ÷ \div
     ± \pm · \cdot ․ \cdot ∙ \cdot ㆍ \cdot ≤ \leq ≥ \geq ≦ \leqq ≧ \geqq ≠ \neq ∞ \infty △ \triangle → \rightarrow
-    ° {}^{\circ} … \ldots ∴ \therefore ∵ \because ∠ \angle ≒ \fallingdotseq ∼ \sim"""
+    ° {}^{\circ} … \ldots ∴ \therefore ∵ \because ∠ \angle ≒ \fallingdotseq ∼ \sim ' {}'"""
 ) | {"~": r"\;"}
 
 ACCENTS = _same("acute grave dot ddot dddot check breve overline underline") | _pairs(

@@ -19,6 +19,7 @@ _ESCAPES = str.maketrans(
 )
 _SCRIPTS = {"_": "_", "sub": "_", "from": "_", "^": "^", "sup": "^", "to": "^"}
 _INFIXES = {"over": r"\frac", "atop": r"\genfrac{}{}{0pt}{}", "choose": r"\binom"}
+_PRIMES = ("'", "prime")
 _SPACES = (r"\,", r"\;")
 _ENDS = frozenset({"", "}", "#", "&", "right"})
 
@@ -146,16 +147,25 @@ class _Parser:
     def _term(self) -> str:
         """An atom with its scripts."""
         is_group = self._peek() == "{"
-        base = "" if self._peek() in _SCRIPTS else self._atom()
+        base = "" if self._peek() in _PRIMES else self._atom()
+        primes = ""
+        while self._accept(*_PRIMES):
+            primes += "'"
+        if primes:
+            base = (base if base.isalnum() else f"{{{base}}}") + primes
         scripts: dict[str, str] = {}
         while (mark := _SCRIPTS.get(self._peek())) and mark not in scripts:
             self._take()
             scripts[mark] = self._signed() + self._atom()
+            # Hangul raises a bare ratio whole: "x^2/3".
+            ratio = self._tokens[self._position : self._position + 2]
+            if mark == "^" and ratio[0] == "/" and self._tokens[self._position - 1].isdigit() and ratio[1].isdigit():
+                scripts[mark] += self._take() + self._take()
         if not scripts:
             return base
         if base in _SPACES:
             base = ""
-        if not base or base.endswith((r"^{\circ}", "'")) or (is_group and not base.isalnum()):
+        if not base or "^" in base or "_" in base or base.endswith("'") or (is_group and not base.isalnum()):
             base = f"{{{base}}}"
         return base + "".join(f"{mark}{{{script}}}" for mark, script in scripts.items())
 

@@ -18,14 +18,13 @@ _WINGDINGS = {
     0xF0B7: "•",  # a clock in Wingdings, but in documents nearly always Word's Symbol bullet
     0xF0D5: "⌫⌦⮘➢⮙⮛⮈➲⮉⮋←→↑↓↖↗↙↘⬅➔⬆⬇⬉⬈⬋⬊⇦⇨⇧⇩⬄⇳⬁⬀⬃⬂▭▫✗✔☒☑",
 }
-# Meanings as rhwp (MIT, Edward Kim) records them from Hangul's own output.
+# Meanings from rhwp (MIT, Edward Kim), and from the glyphs' places in Hodong Kim's public-domain hnc2unicode.rb.
 _HANCOM = {
     0xF003B: "↓",
     0xF0090: "✺",
     0xF00DA: "▸",
-    0xF02EC: "◇",
-    0xF02EF: "·",
-    0xF02FB: "▸►",
+    0xF02EA: "□□◇◇⬥·▵▵▴▿▿▾◃◃◂▹▹▸►",
+    0xF0308: "┌┬┐├┼┤└┴┘",
     0xF031C: "■",
     0xF03A0: "↵",
     0xF03A7: "⊟⊞",
@@ -33,21 +32,13 @@ _HANCOM = {
     0xF03DA: "□",
     0xF03EF: "한글과컴퓨터",
     0xF03FF: "□",
-    0xF0806: "┌┬┐",
-    0xF080C: "└",
-    0xF080E: "┘━│┌",
-    0xF0817: "└",
-    0xF081A: "─",
-    0xF081C: "┈",
-    0xF0827: "═",
-    0xF0832: "═",
-    0xF0848: "━",
-    0xF0852: "“”《》",
+    0xF0806: "┌┬┐├┼┤└┴┘─│" * 2 + "┈┊" + "╔╦╗╠╬╣╚╩╝═║" * 2 + "┏┳┓┣╋┫┗┻┛━┃" * 2,
+    0xF0850: "‘’“”《》",
 }
-_FRAMED_DIGITS = {0xF02B0: "⓪①②③④⑤⑥⑦⑧⑨", 0xF02CE: "❶❷❸❹❺❻❼❽❾"}
+_FRAMED_DIGITS = {0xF02B0: "⓪①②③④⑤⑥⑦⑧⑨", 0xF029C: "⓿", 0xF02CD: "⓿❶❷❸❹❺❻❼❽❾"}
 _SEAL = 0xF012B
 # A framed number of two digits is two glyphs: the tens 1-9 with the frame's left half, the units 0-9 with its right.
-_HALF_FRAMES = (0xF0289, 0xF02BA, 0xF02D7)
+_HALF_FRAMES = (0xF0289, 0xF029D, 0xF02BA, 0xF02D7)
 _HALF_DIGITS = {start + index: digit for start in _HALF_FRAMES for index, digit in enumerate("1234567890123456789")}
 _HALF_PAIR = re.compile("|".join(f"[{chr(s)}-{chr(s + 8)}][{chr(s + 9)}-{chr(s + 18)}]" for s in _HALF_FRAMES))
 
@@ -57,7 +48,7 @@ _CIRCLED_CONSONANTS = "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ"
 
 
 def standard_text(text: str) -> str:
-    # Private-use characters are not printable, and this check costs half as much as a search.
+    # Private-use characters are not printable, and this check is quicker than a search.
     if text.isprintable():
         return text
     return _PRIVATE_USE.sub(_standard_run, text)
@@ -106,13 +97,8 @@ def _symbols() -> dict[int, str]:
 
 @cache
 def _old_hangul() -> dict[int, str]:
-    return load_code_table(Path(__file__).with_name("old_hangul.txt"))
-
-
-def load_code_table(path: Path) -> dict[int, str]:
-    """Each line holds a code in hex, then the text of that code and of those after it."""
     table: dict[int, str] = {}
-    for line in path.read_text(encoding="utf-8").split("\n"):
+    for line in Path(__file__).with_name("old_hangul.txt").read_text(encoding="utf-8").split("\n"):
         if line and not line.startswith("#"):
             first, *texts = line.split(" ")
             table.update(enumerate(texts, int(first, 16)))

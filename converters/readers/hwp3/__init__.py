@@ -21,7 +21,9 @@ def read(source: Source) -> Document:
     for style, name in enumerate(read_style_names(cursor)):
         styles.name_style(style, name)
     # Pictures and link targets are stored after the paragraphs that use them, so those are parsed first.
-    paragraphs = Parser(source, characters, styles).paragraphs(cursor, depth=0)
+    parser = Parser(source, characters, styles)
+    paragraphs = parser.paragraphs(cursor, depth=0)
+    reader = BodyReader(characters, read_attachments(cursor), header.note_suffix, parser.first_outline_number)
     builder = Builder(source, styles)
-    BodyReader(characters, read_attachments(cursor), header.note_suffix).read(paragraphs, builder.start_section())
+    reader.read(paragraphs, builder.start_section())
     return builder.document("hwp3", "3.0", header.metadata(characters), "password" if header.locked else None)

@@ -20,8 +20,9 @@ _CHARACTERS: Final[dict[int, str]] = {Code.TAB: "\t", Code.HYPHEN: "-", Code.BOU
 _TABLE, _EQUATION = 0, 2  # kinds of box
 _IS_HYPERTEXT: Final = 0x10
 _OLE: Final = 1  # a kind of picture
-_CAPTIONED_NUMBERS: Final = (3, 4, 5)  # of pictures, tables and equations; the others count pages and notes
-_CAPTIONS_BEFORE: Final = (1, 2, 3, 4)
+_NOTE_NUMBERS: Final = (1, 2)
+_CAPTIONED_NUMBERS: Final = (3, 4, 5)  # of pictures, tables and equations
+_CAPTIONS_BEFORE: Final = (1, 2, 5, 6)  # above or to the left, outside or inside the frame
 _CLICK_HERE: Final = 4
 _KNOWN_FIELDS: Final = (2, 3, _CLICK_HERE)
 _FIELD_HEAD_BYTES: Final = 46
@@ -30,11 +31,12 @@ _EDGE_TOLERANCE: Final = 5  # in 1/1800 inch; the edges of one column differ by 
 
 
 class BodyReader:
-    def __init__(self, characters: Characters, attachments: Attachments, note_suffix: str) -> None:
+    def __init__(self, characters: Characters, attachments: Attachments, note_suffix: str, first_outline: int) -> None:
         self._characters: Final = characters
         self._pictures: Final = attachments.pictures
         self._links: Final = iter(attachments.links)
         self._note_suffix: Final = note_suffix
+        self._first_outline: Final = first_outline
         self._para_shapes: Final[dict[tuple[int, int, str, bool], int]] = {}
 
     def read(self, paragraphs: list[Paragraph], flow: Flow) -> Flow:
@@ -53,7 +55,7 @@ class BodyReader:
         styles = flow.context.styles
         head, level, marker, style = 0, 0, "", paragraph.style
         if outline := _leading_outline(paragraph):
-            level, marker = min(outline.data[5], LEVELS - 1), outline_marker(outline.data, self._characters)
+            level, marker = min(outline.data[5], LEVELS - 1), self._printed(outline)
             head = BULLET if outline.data[4] >= FIRST_BULLET_STYLE else NUMBER
             if head == NUMBER:
                 style = _OUTLINE_STYLES + level
@@ -80,7 +82,7 @@ class BodyReader:
             case Code.HEADER:
                 objects.add_aside(flow, "footer" if data[8] else "header", self.read(control.lists[0], flow.apart()))
             case Code.NOTE:
-                label = f"{word_at(data, 8) + 1}{self._note_suffix}"
+                label = f"{_note_number(control)}{self._note_suffix}"
                 inner = self.read(control.lists[0], flow.apart())
                 objects.add_note(flow, "endnote" if word_at(data, 10) else "footnote", label, inner)
             case _:
@@ -99,7 +101,7 @@ class BodyReader:
             case Code.OVERLAP:
                 return overlapped_text(self._characters.until_nul(data[2:8]), 0)
             case Code.OUTLINE if word_at(data, 2):
-                return outline_marker(data, self._characters)
+                return outline_marker(data, self._characters, self._first_outline)
             case Code.REFERENCE if data[:1] == b"\1":
                 return self._characters.until_nul(data[46:])
         return _CHARACTERS.get(control.code, "")
@@ -169,6 +171,15 @@ def _leading_outline(paragraph: Paragraph) -> Control | None:
         elif piece.code == Code.OUTLINE and word_at(piece.data, 2):  # the other kind only defines a shape
             return piece
     return None
+
+
+def _note_number(note: Control) -> int:
+    """As the note's own text shows it, or else from its place among the notes."""
+    for paragraph in note.lists[0][:1]:
+        for piece in paragraph.pieces:
+            if isinstance(piece, Control) and piece.code == Code.NUMBER and word_at(piece.data, 2) in _NOTE_NUMBERS:
+                return word_at(piece.data, 4)
+    return word_at(note.data, 8) + 1
 
 
 def _as_command(text: str) -> str:

@@ -18,8 +18,8 @@ _SYLLABLES: Final = 0x8000
 _NO_INITIAL: Final = "\u115f"
 _NO_VOWEL: Final = "\u1160"
 _INITIALS: Final = "ᄞ" + _NO_INITIAL + "ᄀᄁᄂᄃᄄᄅᄆᄇᄈᄉᄊᄋᄌᄍᄎᄏᄐᄑᄒᄠᄡᄧᄫᄭᄯᄲᄶᅀᅌᅘ"
-_VOWELS: Final = "??" + _NO_VOWEL + "ᅡᅢᅣᅤᅥ??ᅦᅧᅨᅩᅪᅫ?ᆈᅬᅭᅮᅯᅰᅱᆑᆔᅲᅳᅴᅵᆞᆡ"
-_FINALS: Final = "ᇙ ᆨᆩᆪᆫᆬᆭᆮᆯᆰᆱᆲᆳᆴᆵᆶᆷᇝᆸᆹᆺᆻᆼᆽᆾᆿᇀᇁᇂᇫᇰ"
+_VOWELS: Final = "??" + _NO_VOWEL + "ᅡᅢᅣᅤᅥ??ᅦᅧᅨᅩᅪᅫ\u1160ᆈᅬᅭᅮᅯᅰᅱᆑᆔᅲᅳᅴᅵᆞᆡ"
+_FINALS: Final = "ᇙ ᆨᆩᆪᆫᆬᆭᆮᆯᆰᆱᆲᆳᆴᆵᆶᆷᇦᆸᆹᆺᆻᆼᆽᆾᆿᇀᇁᇂᇫᇰ"
 
 # First code, last code, and the code point of the first. Private-use ones are those that HWP 5 has for the glyphs.
 _RANGES: Final = (
@@ -28,15 +28,17 @@ _RANGES: Final = (
     (0x2100, 0x2138, 0x2100), (0x2190, 0x21EA, 0x2190), (0x2200, 0x22F1, 0x2200), (0x2302, 0x232C, 0x2302),
     (0x2C21, 0x2C3A, 0x24D0), (0x2E01, 0x2E09, 0x2460), (0x2E0A, 0x2E1C, 0xF0289), (0x2E21, 0x2E29, 0x2776),
     (0x2E2A, 0x2E3C, 0xF029D), (0x2E40, 0x2E5C, 0xF02B0), (0x2E60, 0x2E7C, 0xF02CD), (0x3001, 0x3004, 0xF02FC),
-    (0x3013, 0x3028, 0xF0806), (0x3032, 0x305F, 0xF081C), (0x3071, 0x3079, 0xF0314), (0x37B6, 0x37BA, 0x246F),
+    (0x3013, 0x3028, 0xF0806), (0x3029, 0x3031, 0xF0308),
+    (0x3032, 0x305F, 0xF081C), (0x3071, 0x3079, 0xF0314), (0x37B6, 0x37BA, 0x246F),
     (0x37BB, 0x37BF, 0x2483), (0x37C0, 0x37C5, 0xF03EF),
 )  # fmt: skip
 # Each string maps the codes that follow its key, and overrides the ranges and rows.
 _RUNS: Final = {
-    0x007F: "¡€“”‘’·„‟", 0x00A0: " ", 0x1FC0: "、。〃々ー゛゜", 0x1FCA: "ヽヾゝゞ仝〆〒〓㍉㌔㌢㍍㌘㌧㌃㌶㍑㍗㌍㌦㌣㌫㍊㌻㍻〞〟㏍",
+    0x007F: "¡€“”‘’·„‟", 0x00A0: " ", 0x1FC0: "、。〃々ー゛゜", 0x1FCA: "ヽヾゝゞ仝〆〒〓",
+    0x1FD2: "㍉㌔㌢㍍㌘㌧㌃㌶㍑㍗㌍㌦㌣㌫㍊㌻㍻〞〟㏍",
     0x1FE6: "㊤㊥㊦㊧㊨㈱㈲㈹㍾㍽㍼", 0x2018: "+", 0x2024: "・", 0x2050: "✡±÷×¬", 0x2058: "△▽○⍳",
     0x2060: "<>+-=|{}()[]〚〛", 0x2080: "─", 0x20A9: "₩", 0x2133: "ℴℳ", 0x21DE: "⇟⇝", 0x21EB: "┈─═↴", 0x21F2: "➜",
-    0x21F8: "➡↓", 0x21FB: "┊║═", 0x2293: "⊔⊓", 0x2328: "┃", 0x232D: "▱", 0x2E00: "⓪",
+    0x21F8: "➡↓", 0x21FB: "┊║═", 0x2293: "⊔⊓", 0x2328: "┃", 0x232D: "▱", 0x2E00: "⓪", 0x2E20: "⓿",
     0x2F00: "□□▫□□▫■￭▪", 0x2F10: "○◦∘○◦∘●•∙", 0x2F20: "◇◊◇◇◊◇◆⬥·", 0x2F30: "△▵▵△▵▵▲▴▴", 0x2F40: "▽▿▿▽▿▿▼▾▾",
     0x2F50: "◁◃◃◁◃◃◀◂◂", 0x2F60: "▷▹▹▷▹▹▶▸▸", 0x3000: "\u3000", 0x3060: "▮", 0x3062: "“”₩※‧‘’", 0x306D: "❙",
     0x3070: "❚", 0x307D: "❙", 0x3404: "․", 0x3409: "‐", 0x340D: "～", 0x3466: "˜", 0x3481: "◉", 0x358B: "ⅺⅻ",
@@ -54,9 +56,7 @@ class Characters(dict[int, str]):
         text = _character(code)
         if text is None:
             text = "\ufffd"
-            self._source.warn(
-                "Some characters have no known Unicode form (rare Hanja, old Hangul or user-defined) and read as \ufffd."
-            )
+            self._source.warn("Some characters (rare Hanja, old Hangul or symbols) have no mapping and read as \ufffd.")
         self[code] = text
         return text
 

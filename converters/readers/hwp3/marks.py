@@ -29,9 +29,9 @@ _DAYS: Final = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday"
 _DATE_CODE: Final = re.compile(r"\\.|~[67]|0?.", re.DOTALL)
 
 
-def outline_marker(data: bytes, characters: Characters) -> str:
+def outline_marker(data: bytes, characters: Characters, first_number: int) -> str:
     style, level = data[4], min(data[5], LEVELS - 1)
-    numbers = [number + 1 for number in struct.unpack_from(f"<{level + 1}H", data, 6)]
+    numbers = [max(number + 1 - first_number, 1) for number in struct.unpack_from(f"<{level + 1}H", data, 6)]
     path = ".".join(map(str, numbers))
     if style in (1, 2):
         return path if style == 2 and level else f"{path}."

@@ -77,8 +77,7 @@ _EMPHASES: Final = {0x01: hangul.ITALIC, 0x02: hangul.BOLD, 0x20: hangul.SUPERSC
 _HEAD: Final = struct.Struct("<BHHB5xB31s")
 _TEXT: Final = re.compile(rb"(?:[^\x00-\x1f].|.[^\x00])*+", re.DOTALL)
 _SAME_SHAPE: Final = re.compile(rb"\x01*+")
-_TEXT_BOX: Final = 6  # a kind of drawn shape
-_MIXED_CURVE: Final = 10
+_GROUP, _TEXT_BOX, _MIXED_CURVE = 0, 6, 10  # kinds of drawn shape
 _HOLDS_TEXT: Final = 1 << 19
 
 
@@ -87,6 +86,8 @@ class Parser:
         self._source: Final = source
         self._characters: Final = characters
         self._styles: Final = styles
+        # The specification counts outline numbers from 0, LibreOffice from 1. Only the former ever stores a 0.
+        self.first_outline_number = 1
 
     def paragraphs(self, cursor: Cursor, depth: int) -> list[Paragraph]:
         check_depth(depth)
@@ -163,6 +164,8 @@ class Parser:
             extra = cursor.take(dword_at(info, 0))
             boxes = tuple(self._text_boxes(Cursor(extra), depth)) if info[74] == DRAWING and extra else ()
             return Control(code, shape, info, boxes, self.paragraphs(cursor, depth))
+        if code == Code.OUTLINE and word_at(head, 2) and not word_at(head, 6 + 2 * head[5]):
+            self.first_outline_number = 0
         return Control(code, shape, head)
 
     def _text_boxes(self, cursor: Cursor, depth: int) -> Iterator[list[Paragraph]]:
@@ -177,6 +180,8 @@ class Parser:
                     cursor.sized()
                     if text := cursor.sized():
                         yield self.paragraphs(Cursor(text), depth)
+                if kind == _GROUP and cursor.data[cursor.position : cursor.position + 8] != bytes(8):
+                    continue  # a group may leave out its two empty details
                 first, second = cursor.sized(), cursor.sized()
                 if kind == _TEXT_BOX and second:
                     yield self.paragraphs(Cursor(second), depth)

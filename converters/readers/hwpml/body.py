@@ -141,8 +141,10 @@ class BodyReader:
             case "VIDEO":
                 objects.warn_unread(flow, "A video")
             case "CONTAINER":
+                group = flow.child()
                 for member in element.iterchildren(*_DRAWINGS, "TABLE"):
-                    self._control(str(member.tag), member, flow, -1)
+                    self._control(str(member.tag), member, group, -1)
+                blocks = group.finish()
             case _:
                 if (box := element.find("DRAWINGOBJECT/DRAWTEXT")) is not None:
                     blocks = self.read_paragraphs(box, flow.child()).finish()

@@ -51,7 +51,7 @@ def parse(source: Source) -> Element:
 
 
 def _decode(source: Source) -> str:
-    """As XML asks: the first bytes tell UTF-16, and the declaration tells the rest."""
+    """As XML asks: the first bytes tell UTF-16 or marked UTF-8, and the declaration tells the rest."""
     data = source.data
     encoding = "utf-8"
     if b"\0" in data[:4]:
