@@ -196,8 +196,8 @@ class _Walker:
 
     def _table(self, table: Table) -> None:
         packer, location = self._packer, table.location
-        rows = [self._plain.row(row) for row in lay_out(table).rows]
-        count = max(table.header_rows, 0) if table.header_rows < len(rows) else 0
+        cells, _, count = lay_out(table)
+        rows = [self._plain.row(row) for row in cells]
         header = "\n".join(row for row in rows[:count] if row.strip())
         body = [row for row in rows[count:] if row.strip()]
         if not body:

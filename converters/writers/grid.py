@@ -10,11 +10,13 @@ from munseo.converters.model import Block, Cell, Location, Paragraph, Table
 
 EMPTY: Final = Cell(0, 0, "")
 COVERED: Final = Cell(-1, -1, "")  # lies under a merged cell
+_MAX_GROUPED_HEADER_ROWS: Final = 3
 
 
 class Grid(NamedTuple):
     rows: list[list[Cell]]
     merged: bool
+    header_rows: int
 
 
 def is_frame(table: Table) -> bool:
@@ -54,7 +56,7 @@ def lay_out(table: Table) -> Grid:
     """Cells outside the table extend it, cells in one place are joined, and a span stops short of other cells' text."""
     height, width = max(table.rows, 0), max(table.columns, 0)
     if not table.cells and not height * width:
-        return Grid([], False)
+        return Grid([], False, 0)
     check_grid(max(height, 1), max(width, 1))
     rows = [[EMPTY] * width for _ in range(height)]
     spanning: list[Cell] = []
@@ -76,7 +78,16 @@ def lay_out(table: Table) -> Grid:
     merged = False
     for cell in spanning:
         merged = _cover(rows, cell.row, cell.column) or merged
-    return Grid(rows, merged)
+    return Grid(rows, merged, _header_rows(rows, table.header_rows))
+
+
+def _header_rows(rows: list[list[Cell]], stated: int) -> int:
+    """A header that groups columns (a year over its quarters) reaches as far down as the merged cells beside them."""
+    if not 0 < stated < len(rows):
+        return 0  # a header needs rows under it
+    reach = max((cell.row_span for cell in rows[0]), default=1)
+    groups = any(cell.column_span > 1 and cell.row_span < reach and cell.content for cell in rows[0])
+    return reach if groups and stated < reach <= min(_MAX_GROUPED_HEADER_ROWS, len(rows) - 1) else stated
 
 
 def _extended(table: Table) -> Table:

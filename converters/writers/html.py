@@ -21,7 +21,7 @@ from munseo.converters.model import (
 )
 from munseo.converters.options import WriteOptions
 from munseo.converters.writers.flatten import aside_label
-from munseo.converters.writers.grid import framed_blocks, is_frame, lay_out
+from munseo.converters.writers.grid import framed_blocks, is_frame
 from munseo.converters.writers.html_parts import HtmlParts, attribute, escape
 
 _HANGUL: Final = re.compile("[가-힣]")
@@ -126,8 +126,7 @@ class _Page(HtmlParts):
         if is_frame(table):
             html = self.blocks(framed_blocks(table), separator)
             return html and f'<div class="box">{html}</div>'
-        rows = (self.row(row, number < table.header_rows) for number, row in enumerate(lay_out(table).rows))
-        return separator.join(('<div class="table"><table>', *rows, "</table></div>"))
+        return separator.join(('<div class="table"><table>', *self.rows(table), "</table></div>"))
 
     def _list(self, items: Sequence[ListItem]) -> str:
         """A printed marker is text, so that it can be searched for and copied."""

@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Final
 
-from munseo.converters.model import Block, Cell, Image, Inline, Link, NoteRef, Span
-from munseo.converters.writers.grid import COVERED, EMPTY
+from munseo.converters.model import Block, Cell, Image, Inline, Link, NoteRef, Span, Table
+from munseo.converters.writers.grid import COVERED, EMPTY, lay_out
 from munseo.converters.writers.inlines import BOLD, CONTROLS, TAGS, Mark, asset_url, clean, style_of, tokens
 
 _SPECIAL: Final = re.compile(rf"[&<\[\n{CONTROLS}]")
@@ -65,6 +65,10 @@ class HtmlParts(ABC):
             else:
                 parts.append(self.equation(" ".join(token.latex.split())))
         return "".join(parts)
+
+    def rows(self, table: Table) -> list[str]:
+        grid = lay_out(table)
+        return [self.row(row, number < grid.header_rows) for number, row in enumerate(grid.rows)]
 
     def row(self, row: Sequence[Cell], is_header: bool) -> str:
         start, end, empty = ("<th", "</th>", "<th></th>") if is_header else ("<td", "</td>", "<td></td>")

@@ -44,12 +44,7 @@ class _OpenItem(NamedTuple):
 def write(document: Document, options: WriteOptions, outline: list[OutlineEntry] | None = None) -> str:
     output = Output(outline)
     writer = _Writer(document, options, output)
-    writer.blocks(document.blocks)
-    output.in_body = False
-    writer.blocks(document.asides)
-    for note in document.notes:
-        writer.note(note)
-    return output.finish()
+    return output.write(document, writer.blocks, writer.note)
 
 
 class _Writer:

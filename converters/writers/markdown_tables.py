@@ -24,13 +24,13 @@ class MarkdownTables(HtmlParts):
         self._style = options.tables
 
     def write(self, table: Table, output: Output) -> None:
-        rows, merged = lay_out(table)
+        rows, merged, header_rows = lay_out(table)
         if not rows:
             return
         if self._style == "html" or (self._style == "auto" and (merged or has_nested_table(table))):
             output.lines.append("<table>")
             for number, row in enumerate(rows):
-                output.add_row(self.row(row, number < table.header_rows), row)
+                output.add_row(self.row(row, number < header_rows), row)
             output.lines.append("</table>")
             return
         # A pipe table has exactly one header row.
@@ -57,17 +57,13 @@ class MarkdownTables(HtmlParts):
             elif is_frame(block):
                 html = self.cell_content(framed_blocks(block), is_header)
             else:
-                parts.append(self._nested(block))
+                parts.append(f"<table>{''.join(self.rows(block))}</table>")
                 separator = ""
                 continue
             if html:
                 parts.append(separator + html)
                 separator = "<br>"
         return "".join(parts)
-
-    def _nested(self, table: Table) -> str:
-        rows = (self.row(row, number < table.header_rows) for number, row in enumerate(lay_out(table).rows))
-        return f"<table>{''.join(rows)}</table>"
 
     def _pipe_row(self, row: Sequence[Cell], implied: int) -> str:
         texts = [cell.content for cell in row if isinstance(cell.content, str)]

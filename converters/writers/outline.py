@@ -1,12 +1,12 @@
 """Output gathered line by line, and where its headings and tables stand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Final, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from munseo.converters.model import Aside, Block, Cell, Heading, Quote, Table, plain_text
+from munseo.converters.model import Aside, Block, Cell, Document, Heading, Note, Quote, Table, plain_text
 from munseo.converters.writers.flatten import flatten
 from munseo.converters.writers.inlines import clean
 
@@ -40,7 +40,13 @@ class Output:
         while self.lines and not self.lines[-1]:
             self.lines.pop()
 
-    def finish(self) -> str:
+    def write(self, document: Document, blocks: Callable[[Sequence[Block]], None], note: Callable[[Note], None]) -> str:
+        """The body, then asides, then notes, each added by the format's own function."""
+        blocks(document.blocks)
+        self.in_body = False
+        blocks(document.asides)
+        for each in document.notes:
+            note(each)
         self.trim()
         if self._outline:
             last = max(len(self.lines), 1)  # an empty box at the very end has no line of its own

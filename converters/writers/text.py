@@ -37,12 +37,7 @@ _MAX_INDENT: Final = 16
 def write(document: Document, options: WriteOptions, outline: list[OutlineEntry] | None = None) -> str:
     output = Output(outline)
     writer = _Writer(PlainText(document), output)
-    writer.blocks(document.blocks)
-    output.in_body = False
-    writer.blocks(document.asides)
-    for note in document.notes:
-        writer.note(note)
-    return output.finish()
+    return output.write(document, writer.blocks, writer.note)
 
 
 class PlainText:

@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from munseo.converters.model import Aside, Location, Note, NoteRef, Paragraph
+from munseo.converters.model import Aside, Cell, Location, Note, NoteRef, Paragraph, Table
 from munseo.converters.options import WriteOptions
 from munseo.converters.writers import render
 from tests.support.model import HERE, heading, numbered_documents, paragraph, seeded, table, written
@@ -50,6 +50,13 @@ def test_a_long_table_splits_between_rows_and_repeats_its_header():
         "번호\t값\n0번\t가나다\n1번\t가나다",
         "번호\t값\n2번\t가나다\n3번\t가나다",
     ]
+
+
+def test_a_header_that_groups_columns_is_repeated_whole():
+    header = Cell(0, 0, "구분", row_span=2), Cell(0, 1, "25년", column_span=2), Cell(1, 1, "상"), Cell(1, 2, "하")
+    rows = Table(4, 3, (*header, Cell(2, 0, "수입"), Cell(3, 0, "지출")), HERE)
+
+    assert texts(rows, chunk_chars=18) == ["구분\t25년\t\n\t상\t하\n수입\t\t", "구분\t25년\t\n\t상\t하\n지출\t\t"]
 
 
 def test_a_giant_row_is_cut_under_its_header():

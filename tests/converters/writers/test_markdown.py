@@ -153,7 +153,7 @@ def test_spans_and_nesting_make_an_html_table():
         "<tr><td>a|*b*</td><td>&lt;c><br>&#91;^1]</td></tr>",
     ]
     assert written("markdown", NESTED).split("\n")[1] == (
-        "<tr><th>가</th><th>앞<table><tr><td>a</td><td>b</td></tr><tr><td>c</td><td></td></tr></table>뒤[^1]</th></tr>"
+        "<tr><td>가</td><td>앞<table><tr><td>a</td><td>b</td></tr><tr><td>c</td><td></td></tr></table>뒤[^1]</td></tr>"
     )
 
 
