@@ -12,6 +12,7 @@ from munseo.converters.model import Cell, Document, Location
 from munseo.converters.readers.plain import decode
 from munseo.converters.readers.sheets.grid import grid_blocks
 from munseo.converters.readers.sheets.regions import Rows
+from munseo.converters.readers.sheets.sheet import clean_text
 from munseo.converters.source import Source
 
 # In a tie the earlier one wins: commas are the likeliest to stand inside values, as in 1,5;2,5.
@@ -34,11 +35,7 @@ def read(source: Source) -> Document:
     rows: Rows = {}
     for row, record in enumerate(_records(text, dialect, source)):
         source.budget.spend_nodes(len(record))
-        cells = [
-            Cell(row, column, value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value)
-            for column, field in enumerate(record)
-            if (value := field.strip())
-        ]
+        cells = [Cell(row, column, value) for column, field in enumerate(record) if (value := _value(field))]
         if cells:
             rows[row] = cells
     return Document("csv", tuple(grid_blocks(rows, [], Location())))
@@ -50,7 +47,7 @@ def sniff_dialect(text: str, name: str) -> csv.Dialect:
     if declaration := _DECLARATION.match(sample):
         return _dialect(sample, declaration[1])
     usual = "\t" if name.lower().endswith((".tsv", ".tab")) else ","
-    best, best_score = _dialect(sample, usual), 0
+    best, best_score = _dialect(sample, usual), (-len(sample), 0)
     for delimiter in _DELIMITERS:
         dialect = _dialect(sample, delimiter)
         widths = _widths(sample, dialect)
@@ -58,7 +55,7 @@ def sniff_dialect(text: str, name: str) -> csv.Dialect:
         # A mark in a few values of a lone column is no delimiter.
         if not split or (delimiter != usual and len(split) < 3 and len(split) * 2 <= len(widths)):
             continue
-        score = len(split) + max(Counter(split).values())
+        score = (-_stray_quotes(sample, delimiter), len(split) + max(Counter(split).values()))
         if len(split) * 4 >= len(widths) and score > best_score:
             best, best_score = dialect, score
     return best
@@ -79,6 +76,12 @@ def looks_delimited(head: str) -> bool:
     return is_regular and not is_prose
 
 
+def _value(field: str) -> str:
+    text = clean_text(field)
+    # Exports write ="007" to keep Excel from dropping the zeros.
+    return text[2:-1] if text.startswith('="') and text.find('"', 2) == len(text) - 1 else text
+
+
 def _dialect(sample: str, delimiter: str) -> csv.Dialect:
     dialect = csv.excel()
     dialect.delimiter = delimiter
@@ -97,13 +100,15 @@ def _dialect(sample: str, delimiter: str) -> csv.Dialect:
 
 
 def _widths(sample: str, dialect: csv.Dialect) -> list[int]:
-    """The number of fields in each of the first rows. A row that the dialect splits inside quotes counts as one."""
-    records = (record for record in csv.reader(io.StringIO(sample, newline=""), dialect) if any(map(str.strip, record)))
-    return [
-        1 if any(field.endswith('"') and field.count('"') == 1 and not field[-2:-1].isdigit() for field in record)
-        else len(record)
-        for record in islice(records, _SAMPLE_ROWS)
-    ]  # fmt: skip
+    """The number of fields in each of the first rows."""
+    records = csv.reader(io.StringIO(sample, newline=""), dialect)
+    return list(islice((len(record) for record in records if any(map(str.strip, record))), _SAMPLE_ROWS))
+
+
+def _stray_quotes(sample: str, delimiter: str) -> int:
+    """How many quotes do not enclose a whole field. The wrong delimiter leaves many."""
+    edge = rf"[^{re.escape(delimiter)}\r\n]"
+    return re.sub(rf'(?<!{edge}) *"(?:[^"]|"")*+"(?!{edge})', "", sample).count('"')
 
 
 def _records(text: str, dialect: csv.Dialect, source: Source) -> Iterator[list[str]]:

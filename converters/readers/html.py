@@ -37,7 +37,7 @@ _PLAIN = Span("")
 _DROPPED = frozenset({"script", "style", "title", "template", "xml", "iframe", "svg", "colgroup", "datalist"})
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset({
-    "address", "article", "aside", "center", "dd", "details", "div", "dl", "dt", "fieldset", "figure", "footer", "form",
+    "address", "article", "aside", "center", "dd", "details", "div", "dl", "dt", "fieldset", "figure", "footer",
     "header", "legend", "main", "nav", "option", "p", "section", "summary", "td", "th", "tr",
 })  # fmt: skip
 _EMPHASIS = {
@@ -45,8 +45,8 @@ _EMPHASIS = {
     "sup": "superscript", "sub": "subscript", "code": "code", "kbd": "code", "tt": "code",
 }  # fmt: skip
 _SPACES = re.compile(r"[ \t\r\n\f\xa0]+")
-# Browsers read on after these, and exports often hold several pages in a row; libxml2 stops.
-_PAGE_END = re.compile(r"</(?:body|html)\s*>", re.I)
+# Unlike a browser, libxml2 stops at the end of the first page, and lets a form between rows break their table.
+_MISLEADING_TAGS = re.compile(r"</(?:body|html)\s*>|</?form(?:\s[^<>]*)?>", re.I)
 _MAX_COLUMN_SPAN = 1000  # as in browsers
 
 
@@ -86,7 +86,7 @@ def _archived_pages(source: Source) -> Iterator[str]:
 
 def _parse(text: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
-    root = etree.fromstring(_PAGE_END.sub("", text).encode() or b" ", parser)
+    root = etree.fromstring(_MISLEADING_TAGS.sub("", text).encode() or b" ", parser)
     return etree.Element("html") if root is None else root
 
 
@@ -261,7 +261,7 @@ def _table_blocks(table: Element, depth: int) -> list[Block]:
 
 
 def _gather_cells(parent: Element, rows: list[list[Element]], outside: _Flow) -> None:
-    """The last of `rows` is the open one. Exports omit <tr> tags, and wrap rows in forms and fonts."""
+    """The last of `rows` is the open one. Exports omit <tr> tags, and wrap rows in other elements."""
     outside.add_text(parent.text, _PLAIN, "")
     for child in parent:
         if child.tag in ("td", "th"):

@@ -136,11 +136,14 @@ def _detect_encoding(source: Source) -> _Decoded:
     from charset_normalizer import from_bytes
 
     candidates = source.options.encoding_candidates
+    # Every byte must decode, but only a token sample is scored: scores take the symbols of Korean documents (△, ㈜, │)
+    # for mess and prefer a Western code page. So valid UTF-8 wins, and then whatever pairs up the most bytes.
     match = from_bytes(
         source.data,
-        cp_isolation=["ascii", *candidates],  # once ASCII is ruled out, clean UTF-8 wins at once
-        threshold=10,  # the symbols and box lines of Korean documents count as mess, so rule nothing out for it
-        language_threshold=2,  # unreachable: English around a few Korean words would vote for a Western code page
+        cp_isolation=list(candidates),
+        steps=1,
+        chunk_size=1,
+        threshold=10,
         preemptive_behaviour=False,  # a declared charset often outlives the file's conversion to another
     ).best()
     if match is None:
@@ -148,7 +151,7 @@ def _detect_encoding(source: Source) -> _Decoded:
             f"The file's text is in none of these encodings: {', '.join(candidates)}. "
             "Name its encoding with --encoding (Shift JIS is cp932), or add it to MUNSEO_ENCODINGS."
         )
-    encoding = "utf_8" if match.encoding == "ascii" else match.encoding
-    if not encoding.startswith("utf"):
+    encoding = match.encoding
+    if not encoding.startswith(("utf", "ascii")):
         source.warn(f"The text's encoding was guessed to be {encoding}. If it reads wrongly, name it with --encoding.")
     return _Decoded(str(match), encoding)

@@ -5,7 +5,8 @@ import io
 import xlrd
 
 from munseo.converters.detection import COMPOUND_SIGNATURE
-from munseo.converters.model import Block, Cell, Document
+from munseo.converters.model import Block, Cell, Document, Metadata
+from munseo.converters.readers.office97.summary import read_summary
 from munseo.converters.readers.plain import is_bare_worksheet
 from munseo.converters.readers.sheets.addresses import Area, address
 from munseo.converters.readers.sheets.biff import Records
@@ -59,7 +60,8 @@ def read(source: Source) -> Document:
                 book.unload_sheet(index)
             records.read_extras(entry, sheet)
             blocks += sheet.blocks()
-    return Document("xls", tuple(blocks), version=f"BIFF{book.biff_version // 10}", sections=count)
+    metadata = Metadata() if stream is source.data else read_summary(source)
+    return Document("xls", tuple(blocks), metadata=metadata, version=f"BIFF{book.biff_version // 10}", sections=count)
 
 
 def _read_grid(grid: xlrd.sheet.Sheet, sheet: Sheet, formats: StyleFormats, source: Source) -> Sheet:
@@ -88,7 +90,7 @@ def _read_grid(grid: xlrd.sheet.Sheet, sheet: Sheet, formats: StyleFormats, sour
     for link in grid.hyperlink_list:
         if link.type == "url" and isinstance(link.url_or_path, str):
             url = f"{link.url_or_path}#{link.textmark}" if link.textmark else link.url_or_path
-            sheet.links.append((Area(link.frowx, link.fcolx, link.lrowx, link.lcolx), url))
+            sheet.links.append((Area(link.frowx or 0, link.fcolx or 0, link.lrowx or 0, link.lcolx or 0), url))
     for (row, column), note in sorted(grid.cell_note_map.items()):
         sheet.add_comment(address(row, column), note.text, note.author)
     return sheet

@@ -51,16 +51,6 @@ def serial_of(text: str, is_1904: bool) -> float:
     return days - _DAYS_TO_1904 if is_1904 else days - (1 <= days < 61)
 
 
-def iso_text(serial: float, is_1904: bool, has_date: bool) -> str:
-    moment = _moment(serial, is_1904, 3)
-    day = f"{moment.year:04}-{moment.month:02}-{moment.day:02}"
-    minutes, second = divmod(moment.seconds % 86400, 60)
-    if has_date and not minutes and not second and moment.ticks == "000":
-        return day
-    clock = f"{minutes // 60:02}:{minutes % 60:02}:{second:02}" + f".{moment.ticks}".removesuffix(".000")
-    return f"{day}T{clock}" if has_date or serial >= 1 else clock
-
-
 class DateSection:
     def __init__(self, section: Section, is_1904: bool) -> None:
         self._is_1904 = is_1904
@@ -75,6 +65,15 @@ class DateSection:
     def show(self, serial: float) -> str:
         moment = _moment(serial, self._is_1904, self._precision)
         return "".join([field if isinstance(field, str) else field(moment) for field in self._fields])
+
+    def iso_text(self, serial: float) -> str:
+        moment = _moment(serial, self._is_1904, 3)
+        day = f"{moment.year:04}-{moment.month:02}-{moment.day:02}"
+        minutes, second = divmod(moment.seconds % 86400, 60)
+        if self.has_date and not minutes and not second and moment.ticks == "000":
+            return day
+        clock = f"{minutes // 60:02}:{minutes % 60:02}:{second:02}" + f".{moment.ticks}".removesuffix(".000")
+        return f"{day}T{clock}" if self.has_date or serial >= 1 else clock
 
     def _field(self, tokens: list[Token], index: int) -> str | _Field:
         kind, text = tokens[index]

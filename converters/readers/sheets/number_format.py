@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-from munseo.converters.readers.sheets.dates import LAST_SERIAL, DateSection, iso_text, serial_of
+from munseo.converters.readers.sheets.dates import LAST_SERIAL, DateSection, serial_of
 from munseo.converters.readers.sheets.format_codes import BUILT_IN_CODES, Section, parse_sections
 from munseo.converters.readers.sheets.numbers import Show, compile_number, general
 
@@ -65,7 +65,7 @@ class NumberFormat:
         else:
             return general(value), raw
         if rule.date:
-            return self._date(rule.date, value, raw, rule.writes_sign)
+            return _show_date(rule.date, raw, rule.writes_sign)
         text = rule.show(abs(value)).strip()
         # What rounds to zero loses its sign.
         if value < 0 and not rule.writes_sign and text != rule.show(0.0).strip():
@@ -94,14 +94,16 @@ class NumberFormat:
     def text(self, value: str) -> str:
         return value.join(self._around_text) if self.changes_text else value
 
-    def _date(self, date: DateSection, value: float, raw: float, writes_sign: bool) -> Shown:
-        # Excel fills the cell with # for a number that is no date; the number says more.
-        if abs(value) >= LAST_SERIAL + 1 or (value < 0 and date.has_date):
-            return general(value), raw
-        text = date.show(abs(value)).strip()
-        if value < 0:
-            return (text if writes_sign else "-" + text), raw
-        return text, raw if date.is_duration else iso_text(value, self._is_1904, date.has_date)
+
+@lru_cache(maxsize=4096)  # a column of dates repeats few values
+def _show_date(date: DateSection, value: float, writes_sign: bool) -> Shown:
+    # Excel fills the cell with # for a number that is no date; the number says more.
+    if abs(value) >= LAST_SERIAL + 1 or (value < 0 and date.has_date):
+        return general(value), value
+    text = date.show(abs(value)).strip()
+    if value < 0:
+        return (text if writes_sign else "-" + text), value
+    return text, value if date.is_duration else date.iso_text(value)
 
 
 @lru_cache(maxsize=1024)

@@ -147,7 +147,7 @@ class _Fixed:
 
 def _compile_scientific(tokens: list[Token], split: int) -> Show:
     mantissa = _Fixed(tokens[:split])
-    letter, plus = tokens[split].text
+    letter, plus = tokens[split].text[0], tokens[split].text[1]
     step = mantissa.whole_places
 
     def show(value: float) -> str:
