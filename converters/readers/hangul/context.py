@@ -36,3 +36,7 @@ class Context:
         self.changes: Final[list[Change]] = []
         self.fields: Final[list[Field]] = []
         self.assets: Final[dict[str, Asset]] = {}  # by the reader's key
+
+    def next_paragraph(self) -> None:
+        self.paragraph += 1
+        self.location = Location(self.section, self.paragraph)

@@ -62,8 +62,7 @@ class Flow:
     def begin(self, para_shape: int = -1, style: int = -1) -> None:
         context = self.context
         if not self.depth:
-            context.paragraph += 1
-            context.location = Location(context.section, context.paragraph)
+            context.next_paragraph()
         self._shape = shape = context.styles.para_shapes.get(para_shape, BODY)
         self._heading_level = context.styles.heading_levels.get(style, 0)
         self._marker = None
@@ -78,7 +77,8 @@ class Flow:
                 return
         shape = self.context.styles.char_shapes.get(char_shape, PLAIN)
         if shape.emphasis != self._emphasis:
-            self._close_run()
+            if self._run:
+                self._close_run()
             self._emphasis = shape.emphasis
         self._run.append(text)
         if self._first_shape is None and text.strip():
@@ -97,7 +97,7 @@ class Flow:
             self._blocks.extend(captions + blocks if caption_first else blocks + captions)
 
     def end(self) -> None:
-        if self._joins_next or self.deleting:
+        if self._joins_next or (self._change and self.deleting):
             self._joins_next = False
             if self._change is not None:
                 self._change.texts.append("\n")
@@ -107,9 +107,29 @@ class Flow:
         if self._shape.head and (marker := self._take_marker()) and self.depth and self._shape.head != BULLET:
             self._blocks.append(Paragraph((marker,), self.context.location))
 
+    def single_run(self, text: str, para_shape: int, style: int, char_shape: int) -> None:
+        """`begin`, `text` and `end` in one short step, for the commonest paragraph."""
+        context = self.context
+        styles = context.styles
+        shape = styles.para_shapes.get(para_shape, BODY)
+        if shape.head or style in styles.heading_levels or self._fields or self._change or self._run or self._parts:
+            self.begin(para_shape, style)
+            self.text(text, char_shape)
+            self.end()
+            return
+        if not self.depth:
+            context.next_paragraph()
+        if text := standard_text(text).strip():
+            look = styles.char_shapes.get(char_shape, PLAIN)
+            block = Paragraph((emphasised(text, look.emphasis) if look.emphasis else text,), context.location)
+            context.looks[id(block)] = Look(block, look, shape.centred)
+            self._blocks.append(block)
+
     def finish(self) -> tuple[Block, ...]:
-        self.end_change()
-        self._break()
+        if self._change:
+            self.end_change()
+        if self._run or self._parts:
+            self._break()
         while self._fields:
             self.end_field()
         return tuple(self._blocks)
@@ -176,8 +196,9 @@ class Flow:
     def _break(self) -> None:
         """Make a block of the text so far."""
         self._close_run()
-        for field in reversed(self._fields):
-            self._show(field)
+        if self._fields:
+            for field in reversed(self._fields):
+                self._show(field)
         parts = self._parts
         if not parts:
             return

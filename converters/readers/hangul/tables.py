@@ -1,6 +1,9 @@
 """Tables, cell by cell."""
 
+from operator import attrgetter
 from typing import Final
+
+from msgspec.structs import replace
 
 from munseo.converters.limits import check_grid
 from munseo.converters.model import Block, Cell, Field, Paragraph, Table
@@ -30,38 +33,52 @@ class TableBuilder:
         blocks = inner.finish()
         if name:
             self._context.fields.append(Field(name, text_of(blocks)))
-        self._cells.append(Cell(row, column, blocks or "", row_span, column_span))
+        content = blocks or ""
+        if len(self._cells) >= SMALL_TABLE:
+            content = _compact(content)
+        self._cells.append(Cell(row, column, content, row_span, column_span))
 
     def add_text(
-        self, row: int, column: int, row_span: int, column_span: int, text: str, para_shape: int, char_shape: int
+        self, row: int, column: int, row_span: int, column_span: int, text: str, shapes: tuple[int, int, int]
     ) -> None:
-        """The short way for most cells: one paragraph of one run."""
+        """The short way for most cells: one paragraph of one run. `shapes` are as `Flow.single_run` takes them."""
+        para_shape, style, char_shape = shapes
         styles = self._context.styles
-        if len(self._cells) < SMALL_TABLE or styles.para_shapes.get(para_shape, BODY).head:
+        is_headed = styles.para_shapes.get(para_shape, BODY).head or style in styles.heading_levels
+        if is_headed or len(self._cells) < SMALL_TABLE:
             inner = self._flow.child()
-            inner.begin(para_shape)
-            inner.text(text, char_shape)
-            inner.end()
+            inner.single_run(text, para_shape, style, char_shape)
             self.add(row, column, row_span, column_span, inner)
             return
-        text = standard_text(text).strip()
-        content: str | tuple[Block, ...] = text
-        if text and (emphasis := styles.char_shapes.get(char_shape, PLAIN).emphasis):
-            content = (Paragraph((emphasised(text, emphasis),), self._context.location),)
+        content: str | tuple[Block, ...] = ""
+        if text:
+            content = text = standard_text(text).strip()
+            if text and (emphasis := styles.char_shapes.get(char_shape, PLAIN).emphasis):
+                content = (Paragraph((emphasised(text, emphasis),), self._context.location),)
         self._cells.append(Cell(row, column, content, row_span, column_span))
 
     def finish(self) -> tuple[Block, ...]:
         """The blocks to `anchor`."""
         if not self._cells:
             return ()
-        cells, rows, columns = _on_grid(self._cells)
+        cells = self._cells
+        if len(cells) > SMALL_TABLE:
+            cells[:SMALL_TABLE] = [replace(cell, content=_compact(cell.content)) for cell in cells[:SMALL_TABLE]]
+        rows, columns = _put_on_grid(cells)
         check_grid(rows, columns)
         return (Table(rows, columns, tuple(cells), self._context.location, min(self.header_rows, rows), self._number),)
 
 
-def _on_grid(cells: list[Cell]) -> tuple[list[Cell], int, int]:
-    """Cells in row order, none covering another, and the rows and columns that they fill."""
-    cells.sort(key=lambda cell: (cell.row, cell.column))
+def _compact(content: str | tuple[Block, ...]) -> str | tuple[Block, ...]:
+    """One plain paragraph as its text."""
+    if len(content) == 1 and isinstance(only := content[0], Paragraph) and len(only.content) == 1:
+        return only.content[0] if isinstance(only.content[0], str) else content
+    return content
+
+
+def _put_on_grid(cells: list[Cell]) -> tuple[int, int]:
+    """Put cells in row order with none covering another. Gives the rows and columns that they fill."""
+    cells.sort(key=attrgetter("row", "column"))
     last_row = cells[-1].row
     free_from: dict[int, int] = {}  # for a column under a tall cell, its first free row
     row = -1
@@ -89,4 +106,4 @@ def _on_grid(cells: list[Cell]) -> tuple[list[Cell], int, int]:
             next_column = column + 1
         if next_column > columns:
             columns = next_column
-    return cells, max(rows, last_row + 1), columns
+    return max(rows, last_row + 1), columns

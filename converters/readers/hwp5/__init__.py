@@ -1,7 +1,7 @@
 """HWP 5: streams of records in a compound file."""
 
 from munseo.converters.errors import Malformed
-from munseo.converters.model import Document
+from munseo.converters.model import Change, Document
 from munseo.converters.readers.hangul.builder import Builder
 from munseo.converters.readers.hwp5.controls import Memos
 from munseo.converters.readers.hwp5.doc_info import DocInfo, read_doc_info
@@ -15,10 +15,22 @@ def read(source: Source) -> Document:
     streams = Streams(source)
     info = read_doc_info(streams)
     builder = _read_sections(streams, info, "ViewText" if streams.protection == "distribution" else "BodyText")
+    if streams.tracks_changes and streams.protection != "distribution" and not builder.context.changes:
+        builder.context.changes.extend(_viewed_changes(streams, info))
     document = builder.document("hwp5", streams.version, read_metadata(source), streams.protection)
     if streams.is_damaged and not document.blocks:
         raise Malformed("The document's body is damaged and cannot be read. Get another copy or save it again.")
     return document
+
+
+def _viewed_changes(streams: Streams, info: DocInfo) -> list[Change]:
+    """While changes are tracked, BodyText holds the accepted text and ViewText the text with its changes."""
+    if streams.sections("ViewText"):
+        try:
+            return _read_sections(streams, info, "ViewText").context.changes
+        except Malformed:
+            streams.source.warn("The list of tracked changes is damaged and was not read.")
+    return []
 
 
 def _read_sections(streams: Streams, info: DocInfo, folder: str) -> Builder:

@@ -1,99 +1,99 @@
-"""The text of one paragraph: runs of characters, and the places where controls stand."""
+"""The text of one paragraph: runs of characters, tracked changes, and the places where controls stand."""
 
 import re
 from codecs import utf_16_le_decode
 from collections.abc import Callable
-from struct import Struct, iter_unpack
-from typing import Final
+from struct import iter_unpack
+from typing import Final, Literal, TypeAlias
 
 from munseo.converters.readers.hangul.flow import Flow
-from munseo.converters.readers.hwp5.records import (
-    CTRL_HEADER,
-    LIST_HEADER,
-    MEMO_LIST,
-    PARA_CHAR_SHAPE,
-    PARA_HEADER,
-    PARA_RANGE_TAG,
-    PARA_TEXT,
-    Records,
-    decode,
-)
 
-_shape_and_style: Final = Struct("<8xHB").unpack_from
+_ChangeKind: TypeAlias = Literal["insertion", "deletion"]
+
 _CONTROL: Final = re.compile(rb"[\x00-\x1f]\x00")
 _CHARACTERS: Final = {9: "\t", 10: "\n", 30: " ", 31: " "}
 _ONE_UNIT: Final = frozenset({0, 10, 13, *range(24, 32)})  # the other controls take eight
 _HAS_RECORD: Final = frozenset({1, 2, 3, 11, 12, 14, 15, 16, 17, 18, 21, 22, 23})
 _FIELD_END: Final = 4
-_NOT_THE_PARAGRAPHS: Final = frozenset({CTRL_HEADER, LIST_HEADER, MEMO_LIST, PARA_HEADER})
+_PARAGRAPH_END: Final = 13
+_INSERTED: Final = 0x10
+_DELETED: Final = 0x11
 _NEVER: Final = 1 << 62
 
 
-class Paragraph:
-    """Takes a paragraph's own records, and leaves the cursor at its first control."""
+def single_run(text: bytes, char_shapes: bytes, ranges: bytes) -> str | None:
+    """The text, if it has one shape and no control."""
+    if len(char_shapes) != 8 or ranges:
+        return None
+    if not text:
+        return ""
+    decoded = utf_16_le_decode(text, "replace", True)[0].removesuffix("\r")
+    return decoded if decoded.isprintable() else None
 
-    def __init__(self, records: Records) -> None:
-        data = records.data
-        self.level: Final = records.level
-        self.shape, self.style = _shape_and_style(data, records.start) if records.end - records.start > 10 else (0, 0)
-        self.text = self.char_shapes = self.ranges = b""
-        records.advance()
-        while records.level > self.level:
-            tag = records.tag
-            if tag == PARA_TEXT:
-                self.text += data[records.start : records.end]
-            elif tag == PARA_CHAR_SHAPE:
-                self.char_shapes = data[records.start : records.end]
-            elif tag == PARA_RANGE_TAG:
-                self.ranges = data[records.start : records.end]
-            elif tag in _NOT_THE_PARAGRAPHS:
-                break
-            records.advance()
 
-    def single_run(self) -> str | None:
-        """The text, if it has one shape and no control."""
-        if len(self.char_shapes) != 8 or self.ranges:
-            return None
-        text = utf_16_le_decode(self.text, "replace", True)[0].removesuffix("\r")
-        return text if text.isprintable() else None
-
-    def first_char_shape(self) -> int:
-        return int.from_bytes(self.char_shapes[4:8], "little")
-
-    def write(self, flow: Flow, read_control: Callable[[Flow, int, int], None]) -> None:
-        """`read_control` gets the flow, this paragraph's level and the character shape, at each control's place."""
-        text = self.text
-        size = len(text) & ~1
-        whole = self.char_shapes[: len(self.char_shapes) & ~7]
-        shapes: list[tuple[int, int]] = [*iter_unpack("<II", whole), (_NEVER, 0)]
-        index = position = 0
-        shape = -1
-        control = _next_control(text, 0, size)
-        while position < size:
-            while shapes[index][0] * 2 <= position:
-                shape = shapes[index][1]
-                index += 1
-            if position < control:
-                end = min(control, shapes[index][0] * 2)
-                if end < control and 0xDC <= text[end + 1] <= 0xDF:  # never between the halves of a surrogate pair
-                    end += 2
-                flow.text(decode(text[position:end]), shape)
-                position = end
-                continue
-            code = text[position]
-            if code in _CHARACTERS:
-                flow.text(_CHARACTERS[code], shape)
-            elif code in _HAS_RECORD:
-                read_control(flow, self.level, shape)
-            elif code == _FIELD_END:
-                flow.end_field()
-            position += 2 if code in _ONE_UNIT else 16
-            control = _next_control(text, position, size)
+def write_runs(
+    flow: Flow, text: bytes, char_shapes: bytes, ranges: bytes, read_control: Callable[[Flow, int], None]
+) -> None:
+    """`read_control` is called at each control's place, with the character shape there."""
+    size = len(text) & ~1
+    shapes: list[tuple[int, int]] = [*iter_unpack("<II", char_shapes[: len(char_shapes) & ~7]), (_NEVER, 0)]
+    changes = _changes(ranges) if ranges else []
+    next_change = changes[-1][0] if changes else _NEVER
+    index = position = 0
+    shape = -1
+    control = _next_control(text, 0, size)
+    code = 0
+    while position < size:
+        while shapes[index][0] * 2 <= position:
+            shape = shapes[index][1]
+            index += 1
+        while next_change <= position:
+            if kind := changes.pop()[1]:
+                flow.begin_change(kind)
+            else:
+                flow.end_change()
+            next_change = changes[-1][0] if changes else _NEVER
+        if position < control:
+            end = min(control, shapes[index][0] * 2, next_change)
+            if end < control and 0xDC <= text[end + 1] <= 0xDF:  # never between the halves of a surrogate pair
+                end += 2
+            flow.text(utf_16_le_decode(text[position:end], "replace", True)[0], shape)
+            position = end
+            continue
+        code = text[position]
+        if code == _PARAGRAPH_END and position + 2 == size:
+            break
+        if code in _CHARACTERS:
+            flow.text(_CHARACTERS[code], shape)
+        elif code in _HAS_RECORD:
+            read_control(flow, shape)
+        elif code == _FIELD_END:
+            flow.end_field()
+        position += 2 if code in _ONE_UNIT else 16
+        control = _next_control(text, position, size)
+    if ranges:
+        flow.end_change(with_paragraph_end=code == _PARAGRAPH_END)
 
 
 def _next_control(text: bytes, position: int, size: int) -> int:
     while match := _CONTROL.search(text, position):
-        if not match.start() & 1:
-            return match.start()
-        position = match.start() + 1
+        position = match.start()
+        if not position & 1:
+            return position
+        position += 1
     return size
+
+
+def _changes(ranges: bytes) -> list[tuple[int, _ChangeKind | None]]:
+    """The byte offsets at which the kind of tracked change turns, last first. Inserted, then deleted, is deleted."""
+    edges: dict[int, list[int]] = {}
+    for start, end, tag in iter_unpack("<III", ranges[: len(ranges) // 12 * 12]):
+        if tag >> 24 in (_INSERTED, _DELETED) and start < end:
+            edges.setdefault(2 * start, [0, 0])[tag >> 24 == _DELETED] += 1
+            edges.setdefault(2 * end, [0, 0])[tag >> 24 == _DELETED] -= 1
+    turns: list[tuple[int, _ChangeKind | None]] = []
+    inserted = deleted = 0
+    for offset, (insertions, deletions) in sorted(edges.items()):
+        inserted, deleted = inserted + insertions, deleted + deletions
+        turns.append((offset, "deletion" if deleted else "insertion" if inserted else None))
+    return turns[::-1]

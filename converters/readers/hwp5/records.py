@@ -17,11 +17,9 @@ STYLE: Final = 26
 PARA_HEADER: Final = 66
 PARA_TEXT: Final = 67
 PARA_CHAR_SHAPE: Final = 68
-PARA_LINE_SEG: Final = 69
 PARA_RANGE_TAG: Final = 70
 CTRL_HEADER: Final = 71
 LIST_HEADER: Final = 72
-TABLE: Final = 77
 OLE: Final = 84
 PICTURE: Final = 85
 CTRL_DATA: Final = 87
@@ -33,6 +31,7 @@ VIDEO: Final = 98
 
 _LONG: Final = 0xFFF  # in place of a size: the size follows the header
 _COUNTED_TOGETHER: Final = 4096
+_shape_and_style: Final = Struct("<8xHB").unpack_from
 _uint32: Final = Struct("<I").unpack_from
 # Of the control characters, only tab and line feed are text.
 _NO_CONTROLS: Final = dict.fromkeys(code for code in range(32) if code not in (9, 10))
@@ -53,7 +52,7 @@ class Records:
     def advance(self) -> None:
         start = self.end + 4
         if start > self._size:
-            self._stop(start - 4 < self._size)
+            self._stop(self.end != self._size)
             return
         header: int = _uint32(self.data, start - 4)[0]
         size = header >> 20
@@ -63,16 +62,45 @@ class Records:
         self.tag = header & 0x3FF
         self.level = header >> 10 & 0x3FF
         self.start = start
-        self.end = start + size
-        if start + size > self._size:
-            self.end = self._size
-            self._on_cut()
-            if self.tag != PARA_TEXT or start > self._size:  # what is left of a text is still worth having
-                self._stop(False)
+        self.end = end = start + size
+        if end > self._size:
+            self._stop(True)
         self._paid -= 1
         if self._paid < 0:
             self._budget.spend_nodes(_COUNTED_TOGETHER)
             self._paid = _COUNTED_TOGETHER
+
+    def take_paragraph(self) -> tuple[int, int, bytes, bytes, bytes]:
+        """A paragraph's shape, style, text, character shapes and ranges. The cursor stops at its first control.
+
+        Four records in five are these, so their headers are read here rather than by `advance`.
+        """
+        data, size, position = self.data, self._size, self.end
+        shape, style = _shape_and_style(data, self.start) if position - self.start > 10 else (0, 0)
+        text = char_shapes = ranges = b""
+        count = 0
+        while position + 4 <= size:
+            header: int = _uint32(data, position)[0]
+            tag = header & 0x3FF
+            if not PARA_TEXT <= tag <= PARA_RANGE_TAG:
+                break
+            start, length = position + 4, header >> 20
+            if length == _LONG:
+                start, length = start + 4, uint32(data, start)
+            position = start + length
+            if tag == PARA_TEXT:
+                text = data[start:position]
+            elif tag == PARA_CHAR_SHAPE:
+                char_shapes = data[start:position]
+            elif tag == PARA_RANGE_TAG:
+                ranges = data[start:position]
+            count += 1
+            if count == _COUNTED_TOGETHER:
+                break
+        self._paid -= count
+        self.end = position
+        self.advance()
+        return shape, style, text, char_shapes, ranges
 
     def take(self) -> bytes:
         """The current record's content; the cursor moves on."""

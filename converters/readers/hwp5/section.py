@@ -11,7 +11,7 @@ from munseo.converters.readers.hangul.tables import TableBuilder
 from munseo.converters.readers.hwp5 import controls
 from munseo.converters.readers.hwp5 import records as tags
 from munseo.converters.readers.hwp5.doc_info import DocInfo
-from munseo.converters.readers.hwp5.paragraph import Paragraph
+from munseo.converters.readers.hwp5.paragraph import single_run, write_runs
 from munseo.converters.readers.hwp5.records import (
     CTRL_HEADER,
     LIST_HEADER,
@@ -25,6 +25,8 @@ from munseo.converters.readers.hwp5.records import (
 )
 
 _CELL: Final = Struct("<6xHHHHH")
+_first_shape: Final = Struct("<4xI").unpack
+_STRUCTURE: Final = frozenset({PARA_HEADER, CTRL_HEADER, LIST_HEADER, tags.MEMO_LIST})
 _CELL_NAME: Final = 39  # where a cell's parameter set starts
 _HEADER_CELL: Final = 1 << 2
 _WITHOUT_TEXT: Final = frozenset({b"cold", b"pgnp", b"pghd", b"pgct", b"nwno", b"bokm", b"idxm"})
@@ -43,7 +45,7 @@ class SectionReader:
         records = self._records
         while records.level >= 0:
             if records.tag == PARA_HEADER:
-                self._write(Paragraph(records), body)
+                self._paragraph(body)
             elif records.tag == tags.MEMO_LIST:
                 number = uint32(records.take(), 0)
                 self._memos.texts[number] = self._list(body.apart()).finish()
@@ -67,27 +69,34 @@ class SectionReader:
         records = self._records
         while count and records.level >= level:
             if records.tag == PARA_HEADER:
-                self._write(Paragraph(records), flow)
+                self._paragraph(flow)
                 count -= 1
             elif records.level == level:
                 return
             else:
                 records.advance()
 
-    def _write(self, paragraph: Paragraph, flow: Flow) -> None:
-        flow.begin(paragraph.shape, paragraph.style)
-        text = paragraph.single_run()
-        if text is None:
-            paragraph.write(flow, self._control)
-        elif text:
-            flow.text(text, paragraph.first_char_shape())
+    def _paragraph(self, flow: Flow) -> None:
+        level = self._records.level
+        self._write(flow, level, *self._records.take_paragraph())
+
+    def _write(
+        self, flow: Flow, level: int, shape: int, style: int, text: bytes, char_shapes: bytes, ranges: bytes
+    ) -> None:
         records = self._records
-        while records.tag == CTRL_HEADER and records.level > paragraph.level:  # the text has lost their anchors
-            self._control(flow, paragraph.level, -1)
+        if records.level <= level and (run := single_run(text, char_shapes, ranges)) is not None:
+            flow.single_run(run, shape, style, _first_shape(char_shapes)[0])
+            return
+        flow.begin(shape, style)
+        write_runs(flow, text, char_shapes, ranges, lambda flow, char_shape: self._control(flow, level, char_shape))
+        while records.tag == CTRL_HEADER and records.level > level:  # the text has lost their anchors
+            self._control(flow, level, -1)
         flow.end()
 
     def _control(self, flow: Flow, paragraph_level: int, shape: int) -> None:
         records = self._records
+        while records.level > paragraph_level and records.tag not in _STRUCTURE:
+            records.advance()
         level = records.level
         if records.tag != CTRL_HEADER or level <= paragraph_level:
             return
@@ -129,7 +138,7 @@ class SectionReader:
         records = self._records
         while records.level > level:
             if records.tag == PARA_HEADER:
-                self._write(Paragraph(records), flow)
+                self._paragraph(flow)
             else:
                 records.advance()
         return flow
@@ -176,15 +185,18 @@ class SectionReader:
         if records.end - start > _CELL_NAME + 12:
             name = controls.parameter_name(records.data[start : records.end], _CELL_NAME)
         records.advance()
-        first = Paragraph(records) if records.tag == PARA_HEADER and records.level >= level else None
-        if first is not None and not name and records.tag != PARA_HEADER and records.level <= level:
-            text = first.single_run()
-            if text is not None:
-                table.add_text(row, column, row_span, column_span, text, first.shape, first.first_char_shape())
-                return
+        if records.tag != PARA_HEADER or records.level < level:
+            table.add(row, column, row_span, column_span, flow.child(), name)
+            return
+        first_level = records.level
+        shape, style, text, char_shapes, ranges = records.take_paragraph()
+        is_only = records.level < level or (records.level == level and records.tag == LIST_HEADER)
+        if is_only and not name and (run := single_run(text, char_shapes, ranges)) is not None:
+            table.add_text(row, column, row_span, column_span, run, (shape, style, _first_shape(char_shapes)[0]))
+            return
         inner = flow.child()
-        if first is not None:
-            self._write(first, inner)
+        self._write(inner, first_level, shape, style, text, char_shapes, ranges)
+        if not is_only:
             self._paragraphs(inner, level)
         table.add(row, column, row_span, column_span, inner, name)
 

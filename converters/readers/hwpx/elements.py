@@ -11,6 +11,15 @@ def local_name(tag: object) -> str:
     return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
+@lru_cache(maxsize=4096)
+def integer(value: str | None) -> int:
+    """An id or a count; -1 if it is missing or no such number."""
+    try:
+        return int(value or "")
+    except ValueError:
+        return -1
+
+
 def child(element: Element, name: str) -> Element | None:
     return next(element.iterchildren("{*}" + name), None)
 
@@ -21,10 +30,8 @@ def child_text(element: Element, name: str) -> str:
 
 
 def number(element: Element, attribute: str, default: int = 0) -> int:
-    try:
-        return int(element.get(attribute, ""))
-    except ValueError:
-        return default
+    value = integer(element.get(attribute))
+    return default if value < 0 else value
 
 
 def flag(element: Element, attribute: str) -> bool:

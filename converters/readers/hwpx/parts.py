@@ -6,17 +6,12 @@ from typing import Final
 from munseo.converters.containers.xml import Element, parse_xml
 from munseo.converters.model import Metadata
 from munseo.converters.readers.hwpx.elements import child_text
+from munseo.converters.readers.hwpx.layout import without_layout
 from munseo.converters.source import Source
 
 _CONTENTS: Final = "Contents/content.hpf"
 _MANIFEST: Final = "META-INF/manifest.xml"
 _SECTION: Final = re.compile(r"contents[/\\]section(\d{1,9})\.xml", re.IGNORECASE)
-# Layout and font details are half of the XML. Cutting them out costs a fifth of parsing them.
-_LAYOUT: Final = re.compile(
-    rb"<h(?:p:(?:linesegarray>(?:<hp:lineseg [^<]*)*+</hp:linesegarray>|cell(?:Sz|Margin) [^<>]*/>)"
-    rb"|h:(?:fontRef|ratio|spacing|relSz|offset|breakSetting|autoSpacing|border|\w+Border|typeInfo) [^<>]*/>"
-    rb"|h:margin>(?:<hc:[^<>]*/>)*+</hh:margin>)"
-)
 
 
 class Parts:
@@ -44,10 +39,7 @@ class Parts:
         return self._read(path) if path in self.source.package else None
 
     def xml(self, name: str) -> Element:
-        data = self._read(name)
-        if b"<![CDATA[" not in data:
-            data = _LAYOUT.sub(b"", data)
-        return parse_xml(data, self.source.budget)
+        return parse_xml(without_layout(self._read(name)), self.source.budget)
 
     def optional_xml(self, name: str) -> Element | None:
         """A part that the body can be read without."""

@@ -9,7 +9,7 @@ from munseo.converters.readers.hangul.flow import Flow
 from munseo.converters.readers.hangul.numbering import format_mark, shape_named
 from munseo.converters.readers.hangul.symbols import overlapped_text
 from munseo.converters.readers.hangul.tables import TableBuilder
-from munseo.converters.readers.hwpx.elements import child, child_text, flag, local_name, number
+from munseo.converters.readers.hwpx.elements import child, child_text, flag, integer, local_name, number
 from munseo.converters.readers.hwpx.parts import Parts
 
 _CHARACTERS: Final = {"tab": "\t", "lineBreak": "\n", "nbSpace": " ", "fwSpace": " "}
@@ -37,14 +37,20 @@ class SectionReader:
         for paragraph in parent:
             name = local_name(paragraph.tag)
             if name == "p":
-                flow.begin(number(paragraph, "paraPrIDRef"), number(paragraph, "styleIDRef"))
-                for run in paragraph:
-                    if local_name(run.tag) == "run":
-                        self._run(run, flow, number(run, "charPrIDRef"))
-                flow.end()
+                self._paragraph(paragraph, flow)
             elif name == "subList":
                 self.read_paragraphs(paragraph, flow)
         return flow
+
+    def _paragraph(self, paragraph: Element, flow: Flow) -> None:
+        if single := _single_run(paragraph):
+            flow.single_run(single[0], *single[1])
+            return
+        flow.begin(integer(paragraph.get("paraPrIDRef")), integer(paragraph.get("styleIDRef")))
+        for run in paragraph:
+            if local_name(run.tag) == "run":
+                self._run(run, flow, integer(run.get("charPrIDRef")))
+        flow.end()
 
     def _run(self, run: Element, flow: Flow, shape: int) -> None:
         for element in run:
@@ -154,18 +160,22 @@ class SectionReader:
 
     def _cell(self, cell: Element, row: int, table: TableBuilder, flow: Flow) -> None:
         column, row_span, column_span = 0, 1, 1
-        inner = flow.child()
+        paragraphs = cell
         for part in cell:
             name = local_name(part.tag)
             if name == "subList":
-                self.read_paragraphs(part, inner)
+                paragraphs = part
             elif name == "cellAddr":
-                column = max(number(part, "colAddr"), 0)
+                column = max(integer(part.get("colAddr")), 0)
             elif name == "cellSpan":
-                row_span, column_span = number(part, "rowSpan", 1), number(part, "colSpan", 1)
+                row_span, column_span = integer(part.get("rowSpan")), integer(part.get("colSpan"))
         if row == table.header_rows and flag(cell, "header"):
             table.header_rows += 1
-        table.add(row, column, row_span, column_span, inner, cell.get("name", ""))
+        field_name = cell.get("name", "")
+        if not field_name and len(paragraphs) == 1 and (single := _single_run(paragraphs[0])):
+            table.add_text(row, column, row_span, column_span, *single)
+        else:
+            table.add(row, column, row_span, column_span, self.read_paragraphs(paragraphs, flow.child()), field_name)
 
     def _drawing(self, name: str, element: Element, flow: Flow) -> None:
         caption, caption_first = self._caption(element, flow)
@@ -194,6 +204,21 @@ class SectionReader:
             flow.anchor(self.read_paragraphs(box, flow.child()).finish())
         if not caption_first:
             flow.anchor((), caption)
+
+
+def _single_run(paragraph: Element) -> tuple[str, tuple[int, int, int]] | None:
+    """The text and the shapes of a paragraph that is one run of nothing but text."""
+    if len(paragraph) != 1:
+        return None
+    run = paragraph[0]
+    text = ""
+    if count := len(run):
+        element = run[0]
+        if count > 1 or len(element) or local_name(element.tag) != "t":
+            return None
+        text = element.text or ""
+    shape, style = integer(paragraph.get("paraPrIDRef")), integer(paragraph.get("styleIDRef"))
+    return text, (shape, style, integer(run.get("charPrIDRef")))
 
 
 def _automatic_number(element: Element) -> str:
