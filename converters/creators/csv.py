@@ -1,0 +1,30 @@
+"""CSV as Excel saves it: UTF-8 with a byte order mark, without which Korean Excel assumes CP949, and CRLF."""
+
+import csv
+import io
+
+from munseo.converters.creators.characters import NOT_UNICODE, refuse
+from munseo.converters.creators.order import Order
+from munseo.converters.csv_values import csv_text
+from munseo.converters.errors import InvalidRequest
+
+
+def build(order: Order) -> bytes:
+    rows, sheets = order.content.rows or [], order.content.sheets
+    if sheets is not None:
+        if len(sheets) != 1:
+            raise InvalidRequest(
+                f"A CSV file holds one sheet, not {len(sheets)}. Give `rows`, or create an .xlsx file."
+            )
+        rows = sheets[0].rows
+    if order.title:
+        order.warn("CSV has no place for a title, so it was left out.")
+    output = io.StringIO(newline="")
+    writer = csv.writer(output)
+    for number, row in enumerate(rows, 1):
+        fields = [csv_text(value) for value in row]
+        refuse(NOT_UNICODE, "".join(fields), f"row {number}")
+        if any(isinstance(value, str) and value != field for value, field in zip(row, fields, strict=True)):
+            order.warn("Text that a spreadsheet could run as a formula got a leading apostrophe. XLSX needs none.")
+        writer.writerow(fields)
+    return output.getvalue().encode("utf-8-sig")
