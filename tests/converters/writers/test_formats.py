@@ -77,7 +77,7 @@ def test_html_keeps_text_as_text():
     page = lxml.html.document_fromstring(render(source, "html", WriteOptions(asset_folder="a b")))
 
     assert not page.xpath("//script")
-    assert page.findtext(".//title") == page.findtext(".//th") == page.findtext(".//li").strip() == attack
+    assert page.findtext(".//title") == page.findtext(".//td") == page.findtext(".//li").strip() == attack
     assert page.xpath("//a/@href") == ["https://a.kr/%3C/title%3E%22%3E%3Cscript%3E&lt;"]
     assert dict(page.find(".//img").attrib) == {"src": "a%20b/image1.png", "alt": attack}
 
