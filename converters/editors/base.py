@@ -1,0 +1,67 @@
+"""What every editor is, and the checks that they share."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from munseo.converters.errors import InvalidOperation
+from munseo.converters.schema import (
+    AddSheet,
+    AppendParagraph,
+    AppendRows,
+    FillFields,
+    Operation,
+    ReplaceText,
+    SetCell,
+)
+from munseo.converters.source import Source
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_MOST_LISTED = 50
+
+
+class Editor(ABC):
+    """One open document. An operation is the method of its name, and returns how many things it changed."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    @abstractmethod
+    def save(self) -> bytes: ...
+
+    def apply(self, operation: Operation) -> int:
+        method = getattr(self, operation.op, None)
+        if method is None:
+            kinds = (ReplaceText, AppendParagraph, SetCell, AppendRows, AddSheet, FillFields)
+            names = (kind.model_fields["op"].default for kind in kinds)
+            offered = ", ".join(name for name in names if hasattr(self, name))
+            raise InvalidOperation(f"This format does not have that operation. It has: {offered}.")
+        changes: int = method(operation)
+        return changes
+
+
+def xml_text(text: str) -> str:
+    """`text` with every line ending as "\\n", once it is known that XML can hold it."""
+    if found := _NOT_XML.search(text):
+        raise InvalidOperation(
+            f"The text holds U+{ord(found[0]):04X} at character {found.start() + 1}, "
+            "which this format cannot store. Remove that character."
+        )
+    return with_newline(text, "\n")
+
+
+def with_newline(text: str, newline: str) -> str:
+    return re.sub(r"\r\n?|\n", newline, text)
+
+
+def composed(text: str) -> str:
+    """macOS spells Hangul in jamo (NFD) and Windows in syllables (NFC); names compare in the latter."""
+    return unicodedata.normalize("NFC", text)
+
+
+def listing(names: Iterable[str]) -> str:
+    """Names for an error message."""
+    unique = list(dict.fromkeys(names))
+    shown = ", ".join(f'"{name}"' for name in unique[:_MOST_LISTED]) or "none"
+    return shown if len(unique) <= _MOST_LISTED else f"{shown} and {len(unique) - _MOST_LISTED:,} more"

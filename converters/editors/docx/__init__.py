@@ -1,0 +1,95 @@
+"""Edit Word documents."""
+
+from munseo.converters.containers.opc import Part, main_part
+from munseo.converters.containers.xml import Element
+from munseo.converters.editors.archive import Archive
+from munseo.converters.editors.base import Editor, xml_text
+from munseo.converters.editors.docx.bindings import Bindings
+from munseo.converters.editors.docx.controls import Control
+from munseo.converters.editors.docx.markup import WordMarkup
+from munseo.converters.editors.docx.tables import WordTable
+from munseo.converters.editors.elements import add, with_copies
+from munseo.converters.editors.fields import fields_to_fill
+from munseo.converters.editors.grid import cell_text, pick_table
+from munseo.converters.editors.matching import Search
+from munseo.converters.schema import (
+    AppendParagraph,
+    AppendRows,
+    FillFields,
+    GridOperation,
+    Operation,
+    ReplaceText,
+    SetCell,
+)
+from munseo.converters.source import Source
+
+
+class DocxEditor(Editor):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._archive = Archive(source)
+        self._markup = WordMarkup(self._archive)
+        main = Part(source.package, main_part(source.package))
+        others = [
+            name
+            for kind in ("header", "footer", "footnotes", "endnotes")
+            for name in sorted({part.name for part in main.related(kind)})
+        ]
+        self._stories = [self._archive.xml(name) for name in (main.name, *others)]
+        controls = (Control(element, self._markup) for story in self._stories for element in story.iter("{*}sdt"))
+        self._bindings = Bindings(self._archive, main, controls)
+        # No operation adds or removes a table, so a job of many cells lays each one out once.
+        self._tables = with_copies(self._stories[0], "tbl")
+        self._laid_out: dict[Element, WordTable] = {}
+
+    def apply(self, operation: Operation) -> int:
+        changes = super().apply(operation)
+        self._bindings.synchronise()
+        return changes
+
+    def replace_text(self, operation: ReplaceText) -> int:
+        search = Search(operation)
+        for story in self._stories:
+            self._markup.replace(with_copies(story, "p"), search, operation.new_text)
+        return search.total()
+
+    def append_paragraph(self, operation: AppendParagraph) -> int:
+        body = next(self._stories[0].iterchildren("{*}body"))
+        paragraph = add(body, "p")
+        if (page_setup := body.find("{*}sectPr")) is not None:
+            page_setup.addprevious(paragraph)
+        self._markup.write(self._markup.new_piece(paragraph, None), xml_text(operation.text))
+        return 1
+
+    def set_cell(self, operation: SetCell) -> int:
+        for table in self._table_and_copies(operation):
+            table.set_cell(operation.row, operation.column, cell_text(operation.value))
+        return 1
+
+    def append_rows(self, operation: AppendRows) -> int:
+        for table in self._table_and_copies(operation):
+            table.append_rows([[cell_text(value) for value in row] for row in operation.rows])
+        return len(operation.rows)
+
+    def fill_fields(self, operation: FillFields) -> int:
+        groups = (
+            [Control(element, self._markup) for element in group]
+            for story in self._stories
+            for group in with_copies(story, "sdt")
+        )
+        filled = 0
+        for controls, text in fields_to_fill(((group[0].name, group) for group in groups), operation):
+            for control in controls:
+                control.fill(text)
+            filled += 1
+        return filled
+
+    def save(self) -> bytes:
+        return self._archive.to_bytes()
+
+    def _table_and_copies(self, operation: GridOperation) -> list[WordTable]:
+        elements = pick_table(self._tables, operation)
+        for element in elements:
+            if element not in self._laid_out:
+                self._laid_out[element] = WordTable(element, self._markup)
+        return [self._laid_out[element] for element in elements]

@@ -1,0 +1,132 @@
+"""The text of WordprocessingML paragraphs."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+
+from munseo.converters.containers.xml import Element
+from munseo.converters.editors.elements import (
+    XML_SPACE,
+    add,
+    add_copy,
+    ancestor,
+    local,
+    make,
+    parent_of,
+    qualified,
+    remove,
+)
+from munseo.converters.editors.runs import OBJECT, Markup, Piece, editable, segments, substitute
+
+REVISIONS = ("ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange", "tcPrChange", "trPrChange", "tblPrExChange")
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-", "softHyphen": "", "sym": OBJECT}
+# Deleted text, the reading above ruby, properties, and objects whose paragraphs are visited in their own turn.
+_NOT_TEXT = frozenset(("del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "sdtEndPr", "drawing", "pict", "object", "p"))
+_BLANK = frozenset(("pPr", "proofErr"))
+
+
+def setting(parent: Element | None, name: str, attribute: str = "val") -> str | None:
+    """An attribute of the child that holds a setting: "" for a child without it, and None for no child."""
+    child = None if parent is None else parent.find(f"{{*}}{name}")
+    return None if child is None else child.get(qualified(child, attribute), "")
+
+
+def shows_prompt(control: Element | None) -> bool:
+    properties = None if control is None else control.find("{*}sdtPr")
+    return setting(properties, "showingPlcHdr") not in (None, "0", "false", "off")
+
+
+def field_mark(element: Element) -> str | None:
+    return element.get(qualified(element, "fldCharType"))
+
+
+class WordMarkup(Markup):
+    def pieces(self, paragraph: Element) -> list[Piece]:
+        return self.pieces_within(paragraph, ancestor(paragraph, "sdt"))
+
+    def pieces_within(self, container: Element, control: Element | None) -> list[Piece]:
+        pieces = []
+        fields: list[Element] = []  # the last mark of each open field
+        for element, field in _leaves(container, control):
+            if local(element) == "fldChar":
+                if field_mark(element) != "begin":
+                    del fields[-1:]
+                if field_mark(element) != "end":
+                    fields.append(element)
+            elif not any(field_mark(mark) == "begin" for mark in fields):  # else it is part of a field's code
+                pieces.append(Piece(_text(element), element, fields[-1] if fields else field, shows_prompt(field)))
+        return pieces
+
+    def write(self, piece: Piece, text: str) -> None:
+        self.archive.touch(piece.element)
+        if piece.is_prompt and (control := ancestor(piece.element, "sdt")) is not None:
+            end_prompt(control)
+        run = parent_of(piece.element)
+        substitute(piece.element, (_element(run, segment) for segment in segments(text)))
+        if local(run) == "r" and all(local(child) == "rPr" for child in run):
+            remove(run)
+
+    def set_paragraphs(self, paragraphs: Sequence[Element], text: str) -> None:
+        """Make `text` all the text of these paragraphs. Pictures, notes, bookmarks and tables among them stay."""
+        pieces = editable(piece for paragraph in paragraphs for piece in self.pieces(paragraph))
+        self.overwrite(pieces or [self.new_piece(paragraphs[0], paragraphs[0].find("{*}pPr/{*}rPr"))], text)
+        for paragraph in reversed(paragraphs):
+            neighbours = (paragraph.getprevious(), paragraph.getnext())
+            before, after = (element is not None and local(element) == "p" for element in neighbours)
+            is_blank = all(local(child) in _BLANK for child in paragraph) and paragraph.find(".//{*}sectPr") is None
+            # A cell must end with a paragraph, and one must keep two tables apart.
+            if is_blank and (before or after):
+                remove(paragraph)
+
+    def new_piece(self, parent: Element, properties: Element | None) -> Piece:
+        """An empty run at the end of `parent`, to be written."""
+        run = add(parent, "r")
+        add_copy(run, properties, without=REVISIONS)
+        return Piece("", add(run, "t"))
+
+
+def end_prompt(control: Element) -> None:
+    """Make a control's text its value, which has the control's own formatting instead of the prompt's grey."""
+    if not shows_prompt(control):
+        return
+    remove(*control.iterfind("{*}sdtPr/{*}showingPlcHdr"))
+    own = control.find("{*}sdtPr/{*}rPr")
+    for run in control.findall("{*}sdtContent//{*}r"):
+        if own is None:
+            remove(*run.iterfind("{*}rPr/{*}rStyle"))
+        else:
+            remove(*run.iterchildren("{*}rPr"))
+            run.insert(0, deepcopy(own))
+
+
+def _leaves(parent: Element, field: Element | None) -> Iterator[tuple[Element, Element | None]]:
+    """The elements that stand for text or mark a field, each with the control or simple field around it."""
+    for child in parent:
+        name = local(child)
+        if name in ("t", "br", "fldChar", "oMath", "oMathPara") or name in _CHARACTERS:
+            yield child, field
+        elif name == "AlternateContent":
+            if child.find("{*}Choice/{*}symEx") is not None:  # an emoji
+                yield child, field
+            elif (choice := child.find("{*}Choice")) is not None:
+                yield from _leaves(choice, field)
+        elif name not in _NOT_TEXT:
+            yield from _leaves(child, child if name in ("sdt", "fldSimple") else field)
+
+
+def _text(element: Element) -> str:
+    match name := local(element):
+        case "t":
+            return element.text or ""
+        case "br":
+            return OBJECT if element.get(qualified(element, "type")) in ("page", "column") else "\n"
+        case "AlternateContent":
+            return element.findtext("{*}Fallback/{*}t") or OBJECT
+    return _CHARACTERS.get(name, OBJECT)
+
+
+def _element(run: Element, segment: str) -> Element:
+    if segment in ("\n", "\t"):
+        return make(run, "br" if segment == "\n" else "tab")
+    element = make(run, "t", **{XML_SPACE: "preserve"})
+    element.text = segment
+    return element

@@ -1,0 +1,89 @@
+"""Fill what a Hangul form names: click-here fields, cells and form controls."""
+
+from collections.abc import Iterator
+
+from munseo.converters.containers.xml import Element
+from munseo.converters.editors.elements import add, ancestor, local, make, parent_of, remove
+from munseo.converters.editors.fields import is_ticked
+from munseo.converters.editors.hwpx.markup import HangulMarkup, contents, drop_layout, is_blank, is_click_here
+from munseo.converters.editors.hwpx.tables import set_cell_text
+from munseo.converters.editors.runs import Piece, editable
+from munseo.converters.errors import InvalidOperation
+
+_NAMED = ("fieldBegin", "tc", "edit", "comboBox", "listBox", "checkBtn", "radioBtn")
+
+
+def named_fields(root: Element) -> Iterator[tuple[str, Element]]:
+    for element in root.iter(*(f"{{*}}{name}" for name in _NAMED)):
+        if local(element) != "fieldBegin" or is_click_here(element):
+            yield element.get("name", ""), element
+
+
+def fill(field: Element, text: str, markup: HangulMarkup) -> None:
+    markup.archive.touch(field)
+    match local(field):
+        case "fieldBegin":
+            _fill_click_here(field, text, markup)
+        case "tc":
+            set_cell_text(field, text, markup)
+        case "edit":
+            if (holder := field.find("{*}text")) is None:
+                field.insert(1, holder := add(field, "text"))
+            holder.text = text
+        case "comboBox" | "listBox":
+            field.set("selectedValue", text)
+        case _:
+            _tick(field, is_ticked(field.get("name", ""), text))
+
+
+def _tick(button: Element, ticked: bool) -> None:
+    if ticked and local(button) == "radioBtn":
+        for other in button.getroottree().iter("{*}radioBtn"):
+            if other.get("radioGroupName") == button.get("radioGroupName"):
+                other.set("value", "UNCHECKED")
+    button.set("value", "CHECKED" if ticked else "UNCHECKED")
+
+
+def _fill_click_here(field: Element, text: str, markup: HangulMarkup) -> None:
+    paragraphs, inside = _extent(field)
+    pieces = [
+        piece._replace(field=field)
+        for paragraph in paragraphs
+        for piece in editable(markup.pieces(paragraph))
+        if piece.element in inside or parent_of(piece.element) in inside
+    ]
+    if not pieces:
+        start = parent_of(field) if local(parent_of(field)) == "ctrl" else field
+        start.addnext(holder := make(field, "t"))
+        pieces = [Piece("", holder, field)]
+    markup.overwrite(pieces, text)
+    first, *others = paragraphs
+    remove(*filter(is_blank, others))
+    # The old value's paragraph breaks go with it, unless an object stands between them.
+    if others and first.getnext() is others[-1]:
+        drop_layout(first)
+        first.extend(others[-1].findall("{*}run"))
+        remove(others[-1])
+
+
+def _extent(field: Element) -> tuple[list[Element], set[Element]]:
+    """The paragraphs that a field reaches, and what lies between its marks."""
+    paragraph = ancestor(field, "p")
+    paragraphs: list[Element] = []
+    inside: set[Element] = set()
+    depth = 0
+    while paragraph is not None:
+        paragraphs.append(paragraph)
+        for element in contents(paragraph):
+            if element is field or (depth and local(element) == "fieldBegin"):
+                depth += 1
+            elif depth and local(element) == "fieldEnd":
+                depth -= 1
+                if not depth:
+                    return paragraphs, inside
+            elif depth:
+                inside.add(element)
+        paragraph = next(paragraph.itersiblings("{*}p"), None)
+    raise InvalidOperation(
+        f'The field "{field.get("name")}" has no end mark, so its extent is unknown. Use replace_text for its text.'
+    )
