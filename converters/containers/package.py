@@ -5,12 +5,16 @@ import zipfile
 from typing import IO
 
 from munseo.converters.errors import Encrypted, Malformed
-from munseo.converters.limits import Budget, check_members
+from munseo.converters.limits import MAX_MEMBERS, Budget, check_members
+
+_SMALLEST_ENTRY = 46  # bytes of the central directory
 
 
 class Package:
     def __init__(self, data: bytes, budget: Budget) -> None:
         self.budget = budget
+        if len(data) > MAX_MEMBERS * _SMALLEST_ENTRY:  # before zipfile builds an object for each
+            check_members(data.count(b"PK\x01\x02"))
         self.archive = zipfile.ZipFile(io.BytesIO(data))
         self.names = self.archive.namelist()
         check_members(len(self.names))

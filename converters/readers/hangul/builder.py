@@ -67,6 +67,8 @@ class Builder:
         kept: dict[object, Aside] = {}
         for aside in self.context.asides:
             words = text_of(aside.blocks).split()
+            if words and aside.kind != "hidden" and not any(map(str.isalnum, "".join(words))):
+                continue  # the dashes round a page number
             kept.setdefault((aside.kind, *words) if words and aside.kind != "hidden" else id(aside), aside)
         memos = (
             Aside("comment", memo.blocks, location, memo.author, memo.text)

@@ -30,7 +30,8 @@ class Rank(IntEnum):
     NUMBER_2 = 8
     NUMBER_3 = 9
     SYLLABLE = 10
-    ARTICLE = 11
+    CIRCLE = 11
+    ARTICLE = 12
 
 
 _ROMAN: Final = r"[Ⅰ-Ⅻ]+|X?(?:I[VX]|VI{0,3}|I{1,3})(?=[. ] ?[가-힣])"
@@ -44,12 +45,13 @@ MARK: Final = re.compile(
     r"|(?P<NUMBER_2>\d\d?\.\d\d?\.?\s+(?=[^\d\s]))"
     r"|(?P<NUMBER>\d\d?\.\s*(?=[^\d\s]))"
     r"|(?P<SYLLABLE>[가나다라마바사아자차카타파하]\.\s*(?=\S))"
+    r"|(?P<CIRCLE>[①-⑳❶-❿]\s*(?=\S))"
 )
 _LABEL_CELL: Final = re.compile(
     r"(?P<CHAPTER>[Ⅰ-Ⅻ]+|[IVX]{1,4}|제\s*\d+\s*장|[\[<【]?\s*(?:붙\s*임|별\s*첨|참\s*고|첨\s*부|부\s*록|별\s*지)[\s\d-]*[]>】]?)"
     r"|(?P<SECTION>제\s*\d+\s*절)|(?P<BOXED>\d\d?)|(?P<BOXED_CIRCLE>\d\d?-\d\d?|[①-⑳❶-❿가나다라마바사])"
 )
-_CIRCLED: Final = re.compile("[①-⑳❶-❿]")
+_IN_A_BOX: Final = {Rank.NUMBER: Rank.BOXED, Rank.CIRCLE: Rank.BOXED_CIRCLE, Rank.ARTICLE: None}
 PAGE_NUMBER: Final = re.compile(r"(?:\t|[·.…‥-]{3})\s*\d+$")  # ends a line of a table of contents
 # A sentence, or a label with its value.
 _NOT_A_PHRASE: Final = re.compile(r"[가-힣)][.,;:]\s*(?:<[^<>]*>)?$|니다|\s:")
@@ -147,11 +149,13 @@ class Evidence:
         if len(text) > _MAX_NUMBERED_CHARS or (_LABELLED.search(text) and size <= self._body_size):
             return None
         bold = sum(len(part.text) for part in content if isinstance(part, Span) and part.bold)
-        is_strong = (
-            bold * 2 > len(text) - mark.end()
-            or (size > self._body_size and rank is not Rank.SYLLABLE)
-            or (rank is Rank.NUMBER_2 and len(text) <= _MAX_PLAIN_CHARS)
-        )
+        is_bold, is_large = bold * 2 > len(text) - mark.end(), size > self._body_size
+        if rank is Rank.CIRCLE:
+            is_strong = is_bold and is_large
+        elif rank is Rank.SYLLABLE:
+            is_strong = is_bold
+        else:
+            is_strong = is_bold or is_large or (rank is Rank.NUMBER_2 and len(text) <= _MAX_PLAIN_CHARS)
         return Candidate(rank, content, text, size, is_strong)
 
     def _boxed(self, table: Table, lines: list[Paragraph]) -> Candidate | None:
@@ -168,9 +172,7 @@ class Evidence:
             if rank is Rank.BOXED and is_one_column(table):
                 rank = None
         elif len(lines) == 1 and (rank := rank_of(text)) is not None:
-            rank = Rank.BOXED if rank is Rank.NUMBER else None if rank is Rank.ARTICLE else rank
-        elif len(lines) == 1 and _CIRCLED.match(text) and shape.size >= self._body_size:
-            rank = Rank.BOXED_CIRCLE
+            rank = None if rank is Rank.CIRCLE and shape.size < self._body_size else _IN_A_BOX.get(rank, rank)
         elif len(cells) == 1:
             return self.title(lines)
         return None if rank is None else Candidate(rank, content, text, shape.size)

@@ -5,6 +5,7 @@ A line is a heading only on strong evidence: a section mark, the look of a headi
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Final, TypeAlias
 
 from munseo.converters.model import Block, Heading, ListItem, Paragraph, Table, plain_text
@@ -89,14 +90,17 @@ def _drop_lists(candidates: _Candidates) -> None:
         following = candidates.get(index + 1)
         if following and following.rank is candidate.rank and candidate.rank not in (Rank.TITLE, Rank.ARTICLE):
             listed.add(index)
-            if index - 1 in listed or following.rank is Rank.SYLLABLE:
+            if index - 1 in listed or following.rank >= Rank.SYLLABLE:
                 listed.add(index + 1)
     for index in listed:
         del candidates[index]
 
 
 def _drop_weak(candidates: _Candidates) -> None:
-    """A number with no heading's look stays only if it carries on from a heading's number."""
+    """A number with no heading's look stays only if it carries on from a heading's number, or "2.1" is under it."""
+    for candidate, following in pairwise(candidates.values()):
+        if candidate.rank is Rank.NUMBER and following.rank is Rank.NUMBER_2 and following.is_strong:
+            candidate.is_strong |= following.text.startswith(f"{candidate.text.partition('.')[0]}.1")
     too_few_articles = sum(candidate.rank is Rank.ARTICLE for candidate in candidates.values()) < _MIN_ARTICLES
     last: Candidate | None = None
     for index, candidate in list(candidates.items()):

@@ -53,7 +53,7 @@ def add_picture(flow: Flow, description: str, key: str, load: Callable[[], bytes
             extension = next((name for start, name in _PICTURE_TYPES.items() if data.startswith(start)), "bin")
             context.assets[key] = Asset(f"image{len(context.assets) + 1}.{extension}", data)
         else:
-            context.source.warn("A picture is linked or missing, so it was not stored.")
+            context.source.warn("A picture is linked, missing or damaged, so it was not stored.")
     asset = context.assets.get(key)
     alt = " ".join(standard_text(_AUTOMATIC_ALT.sub("", description.replace("\r", ""))).split())
     if alt or asset:

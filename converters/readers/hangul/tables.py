@@ -13,6 +13,7 @@ from munseo.converters.readers.hangul.styles import BODY, PLAIN
 from munseo.converters.readers.hangul.symbols import standard_text
 
 SMALL_TABLE: Final = 12  # cells; only so small a table can be a title, so only its paragraphs keep their look
+_MAX_SPAN: Final = 1024
 
 
 class TableBuilder:
@@ -23,7 +24,7 @@ class TableBuilder:
         self._context: Final = flow.context
         self._cells: Final[list[Cell]] = []
         self._number: int | None = None
-        self.header_rows = 1
+        self.header_rows = 1  # readers add each following row that has a header cell
         if flow.counts_tables:
             flow.context.tables += 1
             self._number = flow.context.tables
@@ -66,7 +67,9 @@ class TableBuilder:
             cells[:SMALL_TABLE] = [replace(cell, content=_compact(cell.content)) for cell in cells[:SMALL_TABLE]]
         rows, columns = _put_on_grid(cells)
         check_grid(rows, columns)
-        return (Table(rows, columns, tuple(cells), self._context.location, min(self.header_rows, rows), self._number),)
+        # Header cells in every row are a header column.
+        header_rows = self.header_rows if self.header_rows < rows else 1
+        return (Table(rows, columns, tuple(cells), self._context.location, header_rows, self._number),)
 
 
 def _compact(content: str | tuple[Block, ...]) -> str | tuple[Block, ...]:
@@ -82,7 +85,7 @@ def _put_on_grid(cells: list[Cell]) -> tuple[int, int]:
     last_row = cells[-1].row
     free_from: dict[int, int] = {}  # for a column under a tall cell, its first free row
     row = -1
-    next_column = columns = rows = 0
+    next_column = columns = 0
     for index, cell in enumerate(cells):
         if cell.row != row:
             row, next_column = cell.row, 0
@@ -92,18 +95,17 @@ def _put_on_grid(cells: list[Cell]) -> tuple[int, int]:
             column = max(column, next_column)
             while free_from.get(column, 0) > row:
                 column += 1
-            check_grid(last_row + 1, column + cell.column_span)
+            check_grid(last_row + 1, column + 1)
             width = 1
-            while width < min(cell.column_span, 1024) and free_from.get(column + width, 0) <= row:
+            while width < min(cell.column_span, _MAX_SPAN) and free_from.get(column + width, 0) <= row:
                 width += 1
-            height = max(1, min(cell.row_span, 65535))
+            height = max(1, min(cell.row_span, last_row + 1 - row))
             if height > 1:
                 free_from.update(dict.fromkeys(range(column, column + width), row + height))
-                rows = max(rows, row + height)
             cells[index] = Cell(row, column, cell.content, height, width)
             next_column = column + width
         else:
             next_column = column + 1
         if next_column > columns:
             columns = next_column
-    return max(rows, last_row + 1), columns
+    return last_row + 1, columns

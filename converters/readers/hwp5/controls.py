@@ -55,10 +55,6 @@ def automatic_number(record: bytes) -> str:
     return format_mark(uint16(record, 8), uint32(record, 4) >> 4 & 0xFF, *signs)
 
 
-def note_label(record: bytes) -> str:
-    return format_mark(uint32(record, 4), uint32(record, 12), "*", character(record, 8), character(record, 10))
-
-
 def add_form_object(flow: Flow, record: bytes) -> None:
     kind = record[3::-1]
     properties = _form_properties(raw_string(record, 12)[0])

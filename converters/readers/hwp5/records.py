@@ -29,6 +29,7 @@ FORM_OBJECT: Final = 91
 MEMO_LIST: Final = 93
 VIDEO: Final = 98
 
+_FIRST_TAG: Final = 16
 _LONG: Final = 0xFFF  # in place of a size: the size follows the header
 _COUNTED_TOGETHER: Final = 4096
 _shape_and_style: Final = Struct("<8xHB").unpack_from
@@ -65,6 +66,8 @@ class Records:
         self.end = end = start + size
         if end > self._size:
             self._stop(True)
+        elif header & 0x3FF < _FIRST_TAG:  # no record: either padding or damage
+            self._stop(self.data.count(0, start - 4) != self._size - start + 4)
         self._paid -= 1
         if self._paid < 0:
             self._budget.spend_nodes(_COUNTED_TOGETHER)

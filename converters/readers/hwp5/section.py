@@ -30,7 +30,9 @@ _STRUCTURE: Final = frozenset({PARA_HEADER, CTRL_HEADER, LIST_HEADER, tags.MEMO_
 _CELL_NAME: Final = 39  # where a cell's parameter set starts
 _HEADER_CELL: Final = 1 << 2
 _WITHOUT_TEXT: Final = frozenset({b"cold", b"pgnp", b"pghd", b"pgct", b"nwno", b"bokm", b"idxm"})
-_CAPTIONED: Final = (3, 4, 5)  # automatic numbers of pictures, tables and equations; the others are pages and notes
+# Kinds of automatic number. The others count pages.
+_NOTED: Final = (1, 2)
+_CAPTIONED: Final = (3, 4, 5)  # pictures, tables and equations
 
 
 class SectionReader:
@@ -40,6 +42,7 @@ class SectionReader:
         self._records: Final = records
         self._info: Final = info
         self._memos: Final = memos
+        self._note_mark = ""  # the automatic number inside the note being read
 
     def read(self, body: Flow) -> None:
         records = self._records
@@ -115,9 +118,13 @@ class SectionReader:
         elif kind == b"atno":
             if uint32(record, 4) & 0xF in _CAPTIONED:
                 flow.text(controls.automatic_number(record), shape)
+            elif uint32(record, 4) & 0xF in _NOTED:
+                self._note_mark = self._note_mark or controls.automatic_number(record)
         elif kind in (b"fn  ", b"en  "):
+            self._note_mark = ""
             inner = self._lists(flow.apart(), level)
-            objects.add_note(flow, "footnote" if kind == b"fn  " else "endnote", controls.note_label(record), inner)
+            label = self._note_mark or str(uint32(record, 4))
+            objects.add_note(flow, "footnote" if kind == b"fn  " else "endnote", label, inner)
         elif kind in (b"head", b"foot"):
             objects.add_aside(flow, "header" if kind == b"head" else "footer", self._lists(flow.apart(), level))
         elif kind == b"tcmt":

@@ -1,5 +1,6 @@
 """The streams of an HWP 5 file: unlocked, inflated and counted."""
 
+import io
 import re
 import zlib
 from collections.abc import Callable
@@ -91,14 +92,14 @@ class Streams:
         """As much as inflates, and whether that is all of it."""
         budget = self.source.budget
         inflater = zlib.decompressobj(-zlib.MAX_WBITS)
-        pieces = []
+        inflated = io.BytesIO()
         for start in range(0, len(data), _PIECE):
             try:
                 piece = inflater.decompress(data[start : start + _PIECE], budget.bytes_left + 1)
             except zlib.error:
                 break
             budget.spend_bytes(len(piece))
-            pieces.append(piece)
+            inflated.write(piece)
             if inflater.eof:
                 break
-        return b"".join(pieces), inflater.eof
+        return inflated.getvalue(), inflater.eof

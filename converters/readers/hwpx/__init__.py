@@ -17,5 +17,11 @@ def read(source: Source) -> Document:
     builder = Builder(source, styles)
     reader = SectionReader(parts, change_authors)
     for name in parts.sections:
-        reader.read_paragraphs(parts.xml(name), builder.start_section())
-    return builder.document("hwpx", parts.version(), parts.metadata(), "password" if parts.encrypted else None)
+        reader.read_paragraphs(parts.section(name), builder.start_section())
+        if not builder.context.paragraph:
+            parts.is_damaged = True
+            source.warn(f"The section {name} holds no paragraph that could be read.")
+    document = builder.document("hwpx", parts.version(), parts.metadata(), "password" if parts.encrypted else None)
+    if parts.is_damaged and not document.blocks:
+        raise Malformed("The document's body is damaged and cannot be read. Get another copy or save it again.")
+    return document

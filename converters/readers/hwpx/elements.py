@@ -1,14 +1,18 @@
 """Elements by local name: OWPML has been published under several namespaces."""
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any, Final
 
 from munseo.converters.containers.xml import Element
 
 
-@lru_cache(maxsize=1024)
-def local_name(tag: object) -> str:
+def _local_name(tag: object) -> str:
     """Comments and processing instructions have a function for a tag, and no name."""
     return tag.rpartition("}")[2] if isinstance(tag, str) else ""
+
+
+local_name: Final[Callable[[Any], str]] = lru_cache(maxsize=1024)(_local_name)
 
 
 @lru_cache(maxsize=4096)

@@ -1,7 +1,10 @@
 """The package of an HWPX document: which parts it has, and what it says of itself."""
 
 import re
+import zlib
+from collections.abc import Callable
 from typing import Final
+from zipfile import BadZipFile
 
 from munseo.converters.containers.xml import Element, parse_xml
 from munseo.converters.model import Metadata
@@ -11,6 +14,7 @@ from munseo.converters.source import Source
 
 _CONTENTS: Final = "Contents/content.hpf"
 _MANIFEST: Final = "META-INF/manifest.xml"
+_NOT_IN_XML: Final = bytes(code for code in range(32) if code not in b"\t\n\r")
 _SECTION: Final = re.compile(r"contents[/\\]section(\d{1,9})\.xml", re.IGNORECASE)
 
 
@@ -18,7 +22,8 @@ class Parts:
     def __init__(self, source: Source) -> None:
         self.source: Final = source
         package = source.package
-        self._read = package.read
+        self.is_damaged = False
+        self._read: Callable[[str], bytes] = package.read
         self.encrypted: Final = _MANIFEST in package and b"encryption-data" in package.read(_MANIFEST)
         if self.encrypted:
             from munseo.converters.readers.hangul.passwords import hwpx_opener
@@ -35,19 +40,29 @@ class Parts:
         return self._paths.get(item_id, "")
 
     def item(self, item_id: str) -> bytes | None:
+        """A picture or an OLE object; None if it is missing or damaged."""
         path = self.path(item_id)
-        return self._read(path) if path in self.source.package else None
+        try:
+            return self._read(path) if path in self.source.package else None
+        except (BadZipFile, zlib.error):
+            return None
 
-    def xml(self, name: str) -> Element:
-        return parse_xml(without_layout(self._read(name)), self.source.budget)
+    def section(self, name: str) -> Element:
+        data = without_layout(self._read(name))
+        try:
+            return parse_xml(data, self.source.budget)
+        except SyntaxError:
+            self.is_damaged = True
+            self.source.warn(f"The section {name} is damaged or cut short; some of its text may be missing.")
+            return parse_xml(data.translate(None, _NOT_IN_XML), self.source.budget, recover=True)
 
     def optional_xml(self, name: str) -> Element | None:
         """A part that the body can be read without."""
         if name not in self.source.package:
             return None
         try:
-            return self.xml(name)
-        except SyntaxError:
+            return parse_xml(without_layout(self._read(name)), self.source.budget)
+        except (SyntaxError, BadZipFile, zlib.error):
             self.source.warn(f"The part {name} is damaged and was not read.")
             return None
 
@@ -88,6 +103,7 @@ class Parts:
             if path in self.source.package:
                 sections.append(path)
             else:
+                self.is_damaged = True
                 self.source.warn(f"The section {path} is missing from the package.")
         return sections
 

@@ -116,11 +116,17 @@ class SectionReader:
         elif name in _FORMS:
             _form_control(name, element, flow)
         elif name == "switch":
-            # The branches are one object, said for newer and for older programs.
-            if (branch := next(element.iterchildren("{*}case", "{*}default"), None)) is not None:
-                self._run(branch, flow, shape)
+            self._switch(element, flow, shape)
         elif not self._mark(name, element, flow, shape) and "".join(element.itertext()).strip():
             objects.warn_unread(flow, f"An unknown element <{name}>")
+
+    def _switch(self, element: Element, flow: Flow, shape: int) -> None:
+        """The branches are one object, said for newer and for older programs."""
+        for index, branch in enumerate(element.iterchildren("{*}case", "{*}default")):
+            if index == 0:
+                self._run(branch, flow, shape)
+            elif flow.counts_tables:  # an edit counts every table in the file
+                flow.context.tables += sum(1 for _ in branch.iter("{*}tbl"))
 
     def _section_definition(self, element: Element, flow: Flow) -> None:
         flow.context.outline_numbering = number(element, "outlineShapeIDRef")
@@ -166,7 +172,7 @@ class SectionReader:
             if name == "subList":
                 paragraphs = part
             elif name == "cellAddr":
-                column = max(integer(part.get("colAddr")), 0)
+                row, column = max(integer(part.get("rowAddr")), row), max(integer(part.get("colAddr")), 0)
             elif name == "cellSpan":
                 row_span, column_span = integer(part.get("rowSpan")), integer(part.get("colSpan"))
         if row == table.header_rows and flag(cell, "header"):
