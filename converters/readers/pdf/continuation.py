@@ -1,0 +1,86 @@
+"""A table that runs over pages is one table, with one header."""
+
+from itertools import groupby
+
+from munseo.converters.readers.pdf.geometry import Box
+from munseo.converters.readers.pdf.grids import SNAP, nearest
+from munseo.converters.readers.pdf.passages import is_bold
+from munseo.converters.readers.pdf.tables import Slot, Tabular, lines_of
+
+_MAX_HEADER_ROWS = 6
+
+
+def title_rows(table: Tabular) -> int:
+    """Rows at the top that are one cell wide: a title or a note inside the frame."""
+    count = 0
+    for slot in table.slots:
+        if slot.row != count or slot.column > 0 or slot.end_column < len(table.xs) - 1:
+            return count if len(table.xs) > 3 else 0
+        count = slot.end_row
+    return 0
+
+
+def extend(table: Tabular, rest: Tabular, page: Box) -> bool:
+    """Add `rest`, which opens a page, to the table that closed `page`, if it is the same table."""
+    if table.is_ruled != rest.is_ruled or (columns := _matching_columns(table, rest)) is None:
+        return False
+    repeated = _repeated_rows(table, rest)
+    if not repeated:
+        is_cut_off = table.bottom > page.top + 0.7 * (page.bottom - page.top)
+        if not is_cut_off or _opens_with_header(rest):
+            return False
+    shift = table.slots[-1].row + 1 - repeated
+    table.slots += [
+        Slot(s.row + shift, columns[s.column], s.end_row + shift, columns[s.end_column], s.items, s.page)
+        for s in rest.slots
+        if s.row >= repeated
+    ]
+    table.bottom = rest.bottom
+    return True
+
+
+def _matching_columns(table: Tabular, rest: Tabular) -> list[int] | None:
+    if not table.is_ruled:  # its columns are only as wide as each page's text
+        is_alike = len(table.xs) == len(rest.xs) and abs(table.width - rest.width) < 0.2 * table.width
+        return list(range(len(table.xs))) if is_alike else None
+    xs = [x + table.left - rest.left for x in rest.xs]  # facing pages have different margins
+    columns = [nearest(table.xs, x) for x in xs]
+    is_aligned = all(abs(table.xs[column] - x) <= SNAP for column, x in zip(columns, xs, strict=True))
+    is_whole = columns[-1] == len(table.xs) - 1 and len(set(columns)) == len(columns) > 0.6 * len(table.xs)
+    return columns if is_aligned and is_whole else None
+
+
+def _top_rows(table: Tabular) -> list[list[Slot]]:
+    slots = table.slots[: (_MAX_HEADER_ROWS + 1) * len(table.xs)]
+    return [list(row) for _, row in groupby(slots, lambda slot: slot.row)][:_MAX_HEADER_ROWS]
+
+
+def _repeated_rows(table: Tabular, rest: Tabular) -> int:
+    def texts(row: list[Slot]) -> list[str]:
+        return [line.text.replace(" ", "") for slot in row for line in lines_of(slot)]
+
+    best = 0
+    for header in (_top_rows(table), _top_rows(table)[title_rows(table) :]):
+        reach = 0
+        for count, (original, row) in enumerate(zip(header, _top_rows(rest), strict=False), 1):
+            # Below the header, a row that equals the first page's is data all the same.
+            if texts(original) != texts(row) or (count > max(reach, 1) and not _heads_more(header[count - 2], row)):
+                break
+            reach = max(reach, *(slot.end_row for slot in row))
+            if reach == count:
+                best = max(best, count)
+    return best
+
+
+def _heads_more(above: list[Slot], row: list[Slot]) -> bool:
+    return any(slot.end_column - slot.column > 1 for slot in above) or _is_bold_row(row)
+
+
+def _is_bold_row(row: list[Slot]) -> bool:
+    lines = [line for slot in row for line in lines_of(slot)]
+    return len(lines) > 1 and all(map(is_bold, lines))
+
+
+def _opens_with_header(table: Tabular) -> bool:
+    top = _top_rows(table)
+    return len(top) > 1 and _is_bold_row(top[0]) and not _is_bold_row(top[-1])

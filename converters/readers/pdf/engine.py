@@ -1,0 +1,133 @@
+"""The seam between layout and the libraries that parse PDF. Coordinates here are PDF's own: points, y upward."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import NamedTuple, Protocol, TypeAlias
+
+from msgspec import Struct
+
+from munseo.converters.model import Metadata
+
+Rect: TypeAlias = tuple[float, float, float, float]  # the low corner, then the high one
+Point: TypeAlias = tuple[float, float]
+Glyph: TypeAlias = tuple[str, float, float, float, float]  # its text and its box
+
+DRM_MESSAGE = "The PDF is locked with DRM or a certificate. Have its owner export it unprotected."
+RULE_THICKNESS = 3.5  # a filled shape no thicker than this is a line
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|-bd", re.IGNORECASE)
+_ITALIC = re.compile(r"ital|oblique|-it$|boldit|cmti", re.IGNORECASE)
+_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
+
+
+class Style(NamedTuple):
+    size: float
+    bold: bool = False
+    italic: bool = False
+
+
+class Run(Struct, gc=False):
+    """Glyphs drawn on one baseline in one style."""
+
+    style: Style
+    origin: Point
+    angle: float  # degrees, anticlockwise
+    glyphs: list[Glyph]
+    unmapped: list[int]  # indexes of glyphs without Unicode; their text is the font's own code
+
+
+class Picture(NamedTuple):
+    box: Rect
+    file: tuple[str, bytes] | None = None  # extension and content, when pictures were asked for
+
+
+class Hyperlink(NamedTuple):
+    box: Rect
+    url: str
+
+
+class Comment(NamedTuple):
+    text: str
+    author: str
+    marked: Rect | None  # the highlighted words
+
+
+class Widget(NamedTuple):
+    box: Rect
+    name: str
+    value: str
+    checked: bool | None = None  # for a check box or radio button
+
+
+class Drawing(Struct):
+    """All that an engine found on one page."""
+
+    box: Rect
+    rotation: int
+    runs: list[Run] = []
+    rules: list[Rect] = []
+    curves: int = 0  # segments of filled shapes: many, on a page without text, may be letters drawn as outlines
+    pictures: list[Picture] = []
+    links: list[Hyperlink] = []
+    comments: list[Comment] = []
+    widgets: list[Widget] = []
+
+    def add_path(self, outlines: list[list[Point]], stroked: bool) -> None:
+        """Keep the level and upright lines of a path. Each outline is a chain of straight segments."""
+        for points in outlines:
+            if stroked:
+                shapes = [bounds(points[index : index + 2]) for index in range(len(points) - 1)]
+                self.rules += [box for box in shapes if thickness(box) <= 1]
+            elif len(points) > 2 and thickness(box := bounds(points)) <= RULE_THICKNESS:
+                self.rules.append(box)
+
+
+class Engine(Protocol):
+    """An open document. Opening raises `Encrypted`, or `Malformed` when the other engine should try."""
+
+    was_locked: bool
+
+    def pages(self) -> Iterator[Drawing | None]:
+        """None stands for a page that is too damaged to load."""
+
+    def metadata(self) -> Metadata: ...
+
+    def version(self) -> str | None: ...
+
+    def attachments(self) -> int: ...
+
+    def has_xfa(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+def bounds(points: list[Point]) -> Rect:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def thickness(box: Rect) -> float:
+    return min(box[2] - box[0], box[3] - box[1])
+
+
+def font_emphasis(name: str) -> tuple[bool, bool]:
+    """Bold and italic. The name tells them more surely than the stem width in the font's descriptor."""
+    name = name.rpartition("+")[2]
+    return bool(_BOLD.search(name)), bool(_ITALIC.search(name))
+
+
+def read_metadata(entry: Callable[[str], str]) -> Metadata:
+    title, author, subject, keywords = (entry(key).strip("\0 ") for key in ("Title", "Author", "Subject", "Keywords"))
+    return Metadata(title, author, subject, keywords, _iso_date(entry("CreationDate")), _iso_date(entry("ModDate")))
+
+
+def _iso_date(text: str) -> str:
+    if not (match := _DATE.match(text)):
+        return ""
+    year, month, day, hour, minute, second, utc, zone_hours, zone_minutes = match.groups()
+    zone = f"{zone_hours}:{zone_minutes or '00'}" if zone_hours else utc or ""
+    stamp = f"{year}-{month or '01'}-{day or '01'}T{hour or '00'}:{minute or '00'}:{second or '00'}{zone}"
+    try:
+        return datetime.fromisoformat(stamp).isoformat()
+    except ValueError:
+        return ""

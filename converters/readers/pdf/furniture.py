@@ -1,0 +1,103 @@
+"""Running headers, running footers and page numbers."""
+
+import re
+from collections import defaultdict
+from typing import Literal, NamedTuple, TypeAlias
+
+from munseo.converters.model import Aside, Location, Paragraph
+from munseo.converters.readers.pdf.geometry import Line, Page, merge, rows
+from munseo.converters.readers.pdf.inlines import line_text
+from munseo.converters.readers.pdf.tables import Item
+
+MARGIN = 0.13  # of the page's height
+_MAX_ROWS = 4
+_NUMBER = re.compile(r"\d{1,6}")
+_PAGE_NUMBER = re.compile(r"[-–—(\[]?\s*(?:page\s*|p\.\s*)?(\d{1,4})\s*(?:(?:/|of)\s*\d+|쪽|페이지)?\s*[-–—)\]]?", re.I)
+
+_Kind: TypeAlias = Literal["header", "footer"]
+_Key: TypeAlias = tuple[_Kind, str]
+
+
+class _Candidate(NamedTuple):
+    kind: _Kind
+    row: list[Line]
+    text: str
+    keys: list[_Key]
+    offset: float  # from the page's edge
+    clearance: float  # from the next thing inward, in font sizes
+
+
+def take_furniture(pages: list[Page], contents: list[list[Item]], body_size: float) -> list[Aside]:
+    """Remove them from `contents`, and return each different one once."""
+    margins = [
+        (page, items, _candidates(page, items, kind, body_size))
+        for page, items in zip(pages, contents, strict=True)
+        for kind in ("header", "footer")
+    ]
+    sightings: dict[_Key, list[tuple[int, float]]] = defaultdict(list)
+    for page, _, candidates in margins:
+        for candidate in candidates:
+            for key in candidate.keys:
+                sightings[key].append((page.number, candidate.offset))
+    running = {key for key, seen in sightings.items() if _is_running(seen, len(pages))}
+    asides: dict[_Key, Aside] = {}
+    for page, items, candidates in margins:
+        taken = _outermost(candidates, running)
+        gone = {id(line) for candidate in taken for line in candidate.row}
+        items[:] = [item for item in items if id(item) not in gone]
+        for candidate in sorted(taken, key=lambda candidate: candidate.row[0].top):
+            key = next((key for key in candidate.keys if key in running), candidate.keys[0])
+            number = _PAGE_NUMBER.fullmatch(candidate.text)
+            if not (number and (key in running or int(number[1]) == page.number)):
+                location = Location(page=page.number)
+                asides.setdefault(key, Aside(candidate.kind, (Paragraph((candidate.text,), location),), location))
+    return list(asides.values())
+
+
+def _candidates(page: Page, items: list[Item], kind: _Kind, body_size: float) -> list[_Candidate]:
+    """The rows in a margin, from the edge inward."""
+
+    def depths(item: Item) -> tuple[float, float]:
+        if kind == "header":
+            return item.top - page.box.top, item.bottom - page.box.top
+        return page.box.bottom - item.bottom, page.box.bottom - item.top
+
+    margin = MARGIN * (page.box.bottom - page.box.top)
+    outer = rows(item for item in items if isinstance(item, Line) and depths(item)[0] < margin)
+    inward = list(items)
+    candidates = []
+    for row in (outer if kind == "header" else outer[::-1])[:_MAX_ROWS]:
+        line = merge(row)
+        inward = [item for item in inward if not any(item is member for member in row)]
+        near, far = depths(line)
+        clearance = (min((depths(item)[0] for item in inward), default=float("inf")) - far) / line.size
+        if line.size > 1.25 * body_size or (kind == "header" and not inward):
+            break
+        text = line_text(line)
+        keys = [(kind, pattern) for pattern in _patterns(text, page.number)]
+        candidates.append(_Candidate(kind, row, text, keys, near, clearance))
+    return candidates
+
+
+def _patterns(text: str, page: int) -> list[str]:
+    """The text itself, and the text with each number in turn taken as a count of pages."""
+    text = "".join(text.split())
+    numbers = list(_NUMBER.finditer(text))[-6:]
+    return [text, *(f"{text[: match.start()]}\0{int(match[0]) - page}\0{text[match.end() :]}" for match in numbers)]
+
+
+def _is_running(seen: list[tuple[int, float]], page_count: int) -> bool:
+    # Left and right pages may differ, and so may chapters.
+    repeats = sum(0 < b[0] - a[0] <= 2 and abs(a[1] - b[1]) < 6 for a, b in zip(seen, seen[1:], strict=False))
+    return repeats >= (1 if page_count < 7 else 2)
+
+
+def _outermost(candidates: list[_Candidate], running: set[_Key]) -> list[_Candidate]:
+    """Furniture repeats, has only furniture beyond it, and stands clear of the body."""
+    count = 0
+    for index, candidate in enumerate(candidates, 1):
+        if running.isdisjoint(candidate.keys) and not _PAGE_NUMBER.fullmatch(candidate.text):
+            break
+        if candidate.clearance > 0.9:
+            count = index
+    return candidates[:count]

@@ -1,0 +1,108 @@
+"""Lines of words to inline content."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from munseo.converters.model import Inline, Link, Span
+from munseo.converters.readers.pdf.geometry import DESCENT, RIGHT_TO_LEFT, Line, Word
+
+TAB_GAP = 3.0  # font sizes
+UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")  # Chinese and Japanese
+_LETTER = re.compile(r"[^\W_]")
+
+
+class Look(NamedTuple):
+    url: str = ""
+    bold: bool = False
+    italic: bool = False
+    superscript: bool = False
+    subscript: bool = False
+
+
+class Piece(NamedTuple):
+    gap: str  # what stands before it
+    text: str
+    look: Look
+
+
+_PLAIN = Look()
+
+
+def is_right_to_left(line: Line) -> bool:
+    text = line.text
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) * 2 > len(_LETTER.findall(text))
+
+
+def gap_between(left: Word, right: Word) -> str:
+    distance = right.left - left.right
+    size = left.style.size
+    if distance > TAB_GAP * size:
+        return "\t"
+    if left.space_after or distance < -size:
+        return " "
+    if distance < left.min_space:
+        return ""
+    # Justified Chinese and Japanese lines spread their letters.
+    return "" if distance < 0.5 * size and UNSPACED.match(left.text[-1]) and UNSPACED.match(right.text) else " "
+
+
+def line_pieces(line: Line) -> list[Piece]:
+    words = line.words
+    gaps = ["", *map(gap_between, words, words[1:])]
+    pieces = [Piece(gap, word.text, _look(word, line)) for gap, word in zip(gaps, words, strict=True)]
+    return _in_logical_order(pieces, is_right_to_left(line)) if RIGHT_TO_LEFT.search(line.text) else pieces
+
+
+def line_text(line: Line) -> str:
+    return "".join([piece.gap + piece.text for piece in line_pieces(line)])
+
+
+def _look(word: Word, line: Line) -> Look:
+    size, bold, italic = word.style
+    rise = (line.baseline - word.bottom + DESCENT * size) / line.size if size < 0.9 * line.size else 0
+    if not (bold or italic or word.url or rise):
+        return _PLAIN
+    return Look(word.url, bold, italic, rise > 0.2, rise < -0.1)
+
+
+def _in_logical_order(pieces: list[Piece], from_right: bool) -> list[Piece]:
+    def runs_leftward(index: int) -> bool:
+        text = pieces[index].text
+        return bool(RIGHT_TO_LEFT.search(text)) or (from_right and not _LETTER.search(text))
+
+    groups = [list(group)[:: -1 if leftward else 1] for leftward, group in groupby(range(len(pieces)), runs_leftward)]
+    order = [index for group in (groups[::-1] if from_right else groups) for index in group]
+    gaps = [pieces[max(a, b)].gap if abs(a - b) == 1 else " " for a, b in zip(order, order[1:], strict=False)]
+    return [pieces[index]._replace(gap=gap) for index, gap in zip(order, ["", *gaps], strict=True)]
+
+
+def to_inlines(pieces: Iterable[Piece]) -> tuple[Inline, ...]:
+    content: list[Inline] = []
+    for url, group in groupby(pieces, lambda piece: piece.look.url):
+        inlines = list(_spans(group))
+        content += [inlines[0], Link(_compact(inlines[1:]), url)] if url else inlines
+    return _compact(content[1:])
+
+
+def _spans(pieces: Iterable[Piece]) -> Iterator[Inline]:
+    """For each stretch of one look: the gap before it, then its text."""
+    for look, group in groupby(pieces, lambda piece: piece.look):
+        first, *rest = group
+        text = first.text + "".join([piece.gap + piece.text for piece in rest])
+        yield first.gap
+        if any(look[1:]):
+            yield Span(text, look.bold, look.italic, superscript=look.superscript, subscript=look.subscript)
+        else:
+            yield text
+
+
+def _compact(content: list[Inline]) -> tuple[Inline, ...]:
+    compact: list[Inline] = []
+    for inline in content:
+        if isinstance(inline, str) and compact and isinstance(compact[-1], str):
+            compact[-1] += inline
+        elif inline != "":
+            compact.append(inline)
+    return tuple(compact)

@@ -1,0 +1,41 @@
+"""List markers, as they are printed."""
+
+import re
+
+PLAIN_BULLETS = re.compile("[-–•·∙‧ㆍ▪■●◦‣⁃\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]")
+_SIGNS = "•▪■●◦‣⁃□○◯❍❏❑◆◇◈▶▷►➢➤✓✔☐☑☒※①-⑳㉠-㉭㉮-㉻❶-❿"
+_KOREAN_ORDER = "가나다라마바사아자차카타파하"
+_COUNTER = rf"(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}}|[IVX]{{2,4}}|[Ⅰ-Ⅻ]|[{_KOREAN_ORDER}])"
+_MARKER = re.compile(
+    rf"([{_SIGNS}])\s*|({PLAIN_BULLETS.pattern}|[*ㅇo]|\(?{_COUNTER}\)|{_COUNTER}\.|\[\d{{1,3}}\])(?:\s+|$)"
+)
+_DATE_REST = re.compile(r"\d{1,2}\.")
+
+
+def marker_of(text: str) -> str:
+    match = _MARKER.match(text)
+    if match is None or (match[0][0].isdigit() and _DATE_REST.match(text, match.end())):
+        return ""
+    if match[1] and text[1:2] == match[1]:  # ○○시 is a name left blank
+        return ""
+    return match[1] or match[2]
+
+
+def is_counter(marker: str) -> bool:
+    return marker[-1] in ".)]"
+
+
+def follows(marker: str, earlier: set[str]) -> bool:
+    """Whether a counter opens a list or continues one. If not, it may be the wrapped end of a sentence ("다.")."""
+    value = marker.strip("().[]")
+    if value in ("1", "a", "A", "i", "I", "Ⅰ", "가"):
+        return True
+    if value.isdigit():
+        before = str(int(value) - 1)
+    elif value in _KOREAN_ORDER:
+        before = _KOREAN_ORDER[_KOREAN_ORDER.index(value) - 1]
+    elif len(value) == 1:
+        before = chr(ord(value) - 1)
+    else:
+        return True
+    return marker.replace(value, before) in earlier

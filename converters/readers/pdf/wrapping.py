@@ -1,0 +1,77 @@
+"""What a line break stood for: a space, nothing, or a hyphen to drop."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from munseo.converters.readers.pdf.inlines import UNSPACED
+
+# Syllables that usually close a Korean word, and particles and endings that cannot open one.
+_CLOSING = frozenset("은는을를의에로와과며고도및등한된할될여서게다면터께큼른운")
+_BOUND = re.compile(
+    r"(?:[은는을를의에가로와과며다고도들께]|(?:에서|에게|으로|부터|까지|로서|로써|이며|이다|이고|이라|니다|습니다|입니다|합니다"
+    r"|됩니다|하여|하고|하며|하는|한다|하였|되어|되는|된다|되었|에는|에도|들[은이을의에])[가-힣]{0,2})(?![가-힣])"
+)
+_HANGUL_PAIR = re.compile(r"(?=([가-힣] ?[가-힣]))")
+_LATIN_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_COMPOUND_STARTS = frozenset(("self", "non", "well", "cross", "anti", "half", "high", "low", "long", "short", "third"))
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S*[/_=?&-]$")
+
+
+def _is_hangul(letter: str) -> bool:
+    return "가" <= letter <= "힣"
+
+
+class Wrapping:
+    """Korean may wrap inside a word, and PDF need not keep the space at a line's end, so the document is the guide."""
+
+    def __init__(self, lines: Iterable[str], breaks: list[tuple[str, str, bool]]) -> None:
+        """`breaks` holds the text before and after each wrap, and whether the file has a space there."""
+        text = "\n".join(lines)
+        self._words = set(_LATIN_WORD.findall(text.lower()))
+        self._pairs = Counter(_HANGUL_PAIR.findall(text))
+        self._ends: Counter[tuple[str, bool]] = Counter()
+        self._starts: Counter[tuple[str, bool]] = Counter()
+        for pair, count in self._pairs.items():
+            self._ends[pair[0], " " in pair] += count
+            self._starts[pair[-1], " " in pair] += count
+        korean = [entry for entry in breaks if _is_hangul(entry[0][-1]) and _is_hangul(entry[1][0])]
+        self._keeps_spaces = sum(spaced for _, _, spaced in korean) > 0.15 * len(korean)
+        inside_words = sum(self._odds_of_space(before, after) < -2 for before, after, _ in korean)
+        self._wraps_by_word = inside_words <= 0.12 * len(korean)
+
+    def join(self, before: str, after: str, spaced: bool) -> tuple[bool, str]:
+        """Whether to drop the hyphen that ends `before`, and what to put between the two."""
+        last, first = before[-1], after[0]
+        if last == "-" and len(before) > 1 and before[-2].isalnum():
+            return self._is_soft_hyphen(before, after), ""
+        if spaced:
+            return False, " "
+        if _is_hangul(first) and (_is_hangul(last) or last.isalnum() or last in ")」』”’%"):
+            if self._keeps_spaces:
+                return False, ""
+            return False, " " if self._odds_of_space(before, after) > (-4 if self._wraps_by_word else 0) else ""
+        is_unspaced = UNSPACED.match(last) or UNSPACED.match(first)
+        is_glued = last in "(/–—·" or first in "),." or (self._keeps_spaces and _is_hangul(last))
+        has_hangul = _is_hangul(last) or _is_hangul(first)
+        return False, "" if (is_unspaced and not has_hangul) or is_glued or _ADDRESS.search(before) else " "
+
+    def _is_soft_hyphen(self, before: str, after: str) -> bool:
+        head, tail = before.rpartition(" ")[2][:-1].lstrip("(“\"'").lower(), _LATIN_WORD.match(after)
+        if tail is None or not head.isalpha() or not after[0].islower() or not head[-1].islower():
+            return False
+        if head + tail[0].lower() in self._words:
+            return True
+        return f"{head}-{tail[0].lower()}" not in self._words and head not in _COMPOUND_STARTS and "-" not in tail[0]
+
+    def _odds_of_space(self, before: str, after: str) -> float:
+        """Log odds, from how the two syllables stand to their neighbours elsewhere."""
+        last, first = before[-1], after[0]
+        odds = -5.0 if _BOUND.match(after) else 0.0
+        if not _is_hangul(last):
+            return odds + (-1 if last.isdigit() else 1)
+        closing = 3.0 if last in _CLOSING else 0.4
+        odds += math.log((self._ends[last, True] + closing) / (self._ends[last, False] + 1))
+        odds += math.log((self._starts[first, True] + 1) / (self._starts[first, False] + 1))
+        return odds + math.log((self._pairs[f"{last} {first}"] + 0.1) / (self._pairs[last + first] + 0.1)) + 0.5
