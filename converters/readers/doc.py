@@ -62,7 +62,9 @@ def read(source: Source) -> Document:
 def _warn_of_losses(file: WordFile, source: Source) -> None:
     if any(name.startswith("ObjectPool/") for name in source.compound.names):
         source.warn("An embedded object was not read. Open it in Office and save it as its own file.")
-    text = file.characters(*file.bounds(Story.BODY))
+    if file.has_lists_in_tables():
+        source.warn("List numbers and bullets inside tables were not read. Save the document as .docx to read them.")
+    text = file.characters(0, file.bounds(Story.HEADER_TEXT_BOXES)[1])
     if "FORMCHECKBOX" in text or "FORMDROPDOWN" in text:
         source.warn("Check boxes and drop-down lists were not read. Save the document as .docx to read them.")
 

@@ -44,6 +44,10 @@ class CommentRanges:
             self.anchors[key] = words if len(words) <= _MAX_ANCHOR_CHARS else words[:_MAX_ANCHOR_CHARS] + "…"
 
 
+def _is_superseded(section: Element) -> bool:
+    return next(section.iterancestors(W + "sectPrChange"), None) is not None
+
+
 class Context:
     def __init__(self, source: Source, main: Part, findings: Findings) -> None:
         self.source = source
@@ -56,7 +60,7 @@ class Context:
         self.note_ids: dict[tuple[str, str], int] = {}
         self.note_labels = NoteLabels(main, source)
         self.section = 1
-        self.sections = list(main.root.iterfind(f".//{W}pPr/{W}sectPr")) + main.root.findall(f"{W}body/{W}sectPr")
+        self.sections = [found for found in main.root.iter(W + "sectPr") if not _is_superseded(found)]
         self._entries: dict[str, dict[str, tuple[Part, Element]]] = {}
 
     def entries(self, kind: str) -> dict[str, tuple[Part, Element]]:

@@ -12,7 +12,6 @@ from munseo.converters.readers.docx.fields import OpenField, implied_result, lin
 from munseo.converters.readers.docx.names import AUTHOR, ID, W, child, switch
 from munseo.converters.readers.docx.styles import EMPHASES, HIDDEN
 from munseo.converters.readers.ooxml.markup import ALTERNATE_CONTENT, alternative, integer, is_on, local_name
-from munseo.converters.readers.ooxml.omml import equation_latex
 from munseo.converters.readers.ooxml.runs import PLAIN, Run, join_runs
 from munseo.converters.readers.ooxml.symbols import symbol_character, symbol_text
 
@@ -77,6 +76,8 @@ class Inlines:
                 if not written_text(element):
                     self._add(implied_result(code, None), look, url)
             case "oMath":
+                from munseo.converters.readers.ooxml.omml import equation_latex
+
                 if latex := equation_latex(element):
                     self._add(Equation(latex), look, url)
             case "commentRangeStart":

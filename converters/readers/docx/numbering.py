@@ -62,6 +62,8 @@ class Numbering:
             if index < levels.get(inner, _Level()).restarts_after:
                 counts.pop(inner, None)
 
+        if not level.pattern.strip():
+            return None
         if level.format == "bullet":
             return index + 1, level.pattern if _TELLING_BULLET.search(level.pattern) else ""
 

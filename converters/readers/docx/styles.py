@@ -116,8 +116,8 @@ class Styles:
             resolved = resolved._replace(
                 role=_ROLES.get(name, resolved.role), look=self._styled_look(style, resolved.look)
             )
-            if name in ("title", "subtitle"):
-                resolved = resolved._replace(heading_level=int(name == "title"))
+        if name in ("title", "subtitle"):  # not inherited: the author and the date are often styled after the title
+            resolved = resolved._replace(heading_level=int(name == "title"))
         if resolved.heading_level or resolved.role != "body":
             return resolved._replace(look=resolved.look & HIDDEN)  # their bold or italic is not emphasis
         return resolved

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-# The compiled core alone: the package's own wrappers can upload a document for OCR, and this cannot.
-from anydoc import _anydoc as anydoc
+import anydoc
 
 from munseo.converters.errors import Encrypted, Malformed, TooLarge, UnsupportedFormat
 from munseo.converters.model import (
@@ -45,6 +44,7 @@ _EXTENSIONS = {"jpeg": "jpg", **{name: name for name in ("png", "gif", "bmp", "t
 def _parse(data: bytes, kind: Literal["doc", "ppt"]) -> anydoc.Document:
     resave = f"Open it in Office and save it as .{kind}x."
     try:
+        # Only the Markdown functions can upload a file for OCR; this one is compiled code with no such path.
         return anydoc.to_document(data, kind)
     except anydoc.EncryptedError as error:
         raise Encrypted(f"The document's encryption is not supported. {resave}") from error

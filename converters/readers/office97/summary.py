@@ -3,6 +3,7 @@
 import io
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 import olefile
 
@@ -19,7 +20,7 @@ def read_summary(source: Source) -> Metadata:
     values = {}
     # Damaged properties are no reason to refuse the text.
     with suppress(OSError, LookupError, ValueError, TypeError):
-        found = olefile.OleFileIO(io.BytesIO(source.data)).getproperties(_STREAM, convert_time=True)
+        found: dict[int, Any] = olefile.OleFileIO(io.BytesIO(source.data)).getproperties(_STREAM, convert_time=True)
         code_page = found.get(_CODE_PAGE, 1252) & 0xFFFF
         for key, name in _PROPERTIES.items():
             value = found.get(key)

@@ -15,7 +15,8 @@ _WORD_97 = 0xC0
 _SECOND_TABLE_STREAM = 0x0200
 _STORY_LENGTHS, _INDEXES = 0x4C, 0x9A
 _NARROW_PIECE = 1 << 30
-_PAGE = 512
+_PAGE, _PARAGRAPH_ENTRY = 512, 13
+_IN_TABLE, _IN_LIST = b"\x16\x24\x01", re.compile(rb"\x0b\x46(?!\0\0)")  # sprmPFInTable and sprmPIlfo
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)
 _FIELD_MARK = re.compile("([\x13-\x15])")
 _CONTROLS = {code: None for code in range(0x20) if code not in b"\t\r"} | {7: "\r", 11: "\n", 12: "\r", 0x1E: "-"}
@@ -34,6 +35,7 @@ class Index(IntEnum):
     COMMENTS = 5
     HEADERS = 11
     CHARACTER_FORMATS = 12
+    PARAGRAPH_FORMATS = 13
     PIECES = 33
     COMMENT_AUTHORS = 36
     LISTS = 73
@@ -111,12 +113,9 @@ class WordFile:
 
     def switched_on(self, switches: frozenset[int]) -> Iterator[tuple[int, Stretch]]:
         """Each stretch whose direct formatting turns on one of the `switches` (sprm codes)."""
-        _, pages = split_index(self.data(Index.CHARACTER_FORMATS), 4)
         reached = 0
-        for number in dict.fromkeys(int.from_bytes(entry, "little") & 0x3FFFFF for entry in pages):
-            page = bytes(self.stream[number * _PAGE : (number + 1) * _PAGE])
-            count = page[-1] if len(page) == _PAGE else 0
-            if not count or not any(switch.to_bytes(2, "little") in page for switch in switches):
+        for page, count in self._pages(Index.CHARACTER_FORMATS):
+            if not any(switch.to_bytes(2, "little") in page for switch in switches):
                 continue
             offsets = struct.unpack_from(f"<{count + 1}I", page)
             for (start, end), place in zip(pairwise(offsets), page[4 * (count + 1) :], strict=False):
@@ -124,6 +123,23 @@ class WordFile:
                 properties = page[2 * place + 1 :][: page[2 * place]] if place else b""
                 for switch in switches.intersection(_switches(properties)):
                     yield from ((switch, stretch) for stretch in self._stretches(start, end))
+
+    def has_lists_in_tables(self) -> bool:
+        for page, count in self._pages(Index.PARAGRAPH_FORMATS):
+            for place in page[4 * (count + 1) :: _PARAGRAPH_ENTRY][:count]:
+                words, rest = page[2 * place], page[2 * place + 1 :]
+                properties = rest[: 2 * words - 1] if words else rest[1 : 1 + 2 * rest[0]]
+                if place and _IN_TABLE in properties and _IN_LIST.search(properties):
+                    return True
+        return False
+
+    def _pages(self, index: Index) -> Iterator[tuple[bytes, int]]:
+        """The pages that hold formatting, each with its number of entries."""
+        _, entries = split_index(self.data(index), 4)
+        for number in dict.fromkeys(int.from_bytes(entry, "little") & 0x3FFFFF for entry in entries):
+            page = bytes(self.stream[number * _PAGE : (number + 1) * _PAGE])
+            if len(page) == _PAGE:
+                yield page, page[-1]
 
     def _stretches(self, start: int, end: int) -> Iterator[Stretch]:
         for index in range(max(bisect_right(self._pieces, (start + 1,)) - 1, 0), len(self._pieces)):

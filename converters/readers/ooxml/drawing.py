@@ -8,7 +8,6 @@ from munseo.converters.containers.xml import Element
 from munseo.converters.model import Block, Equation, Inline, ListItem, Location, Paragraph
 from munseo.converters.readers.ooxml.markup import alternative, integer, is_on, local_name
 from munseo.converters.readers.ooxml.numerals import format_number
-from munseo.converters.readers.ooxml.omml import equation_latex
 from munseo.converters.readers.ooxml.runs import PLAIN, Emphasis, Run, join_runs
 from munseo.converters.readers.ooxml.symbols import symbol_text
 
@@ -101,6 +100,8 @@ def _collect_runs(parent: Element, links: Mapping[str, Relationship], runs: list
         elif name == "br":
             runs.append(("\n", PLAIN, ""))
         elif name == "m":
+            from munseo.converters.readers.ooxml.omml import equation_latex
+
             runs.extend((Equation(equation_latex(math)), PLAIN, "") for math in child.iter("{*}oMath"))
         elif name == "AlternateContent":
             _collect_runs(alternative(child), links, runs)

@@ -2,8 +2,6 @@
 
 from unicodedata import normalize
 
-from munseo.converters.readers.hangul import numbering as hangul
-
 _AS_IN_HANGUL = {
     "decimalEnclosedCircle": "CIRCLED_DIGIT",
     "decimalEnclosedCircleChinese": "CIRCLED_DIGIT",
@@ -94,4 +92,6 @@ def _in_signs(number: int, name: str) -> str:
 
 
 def _as_in_hangul(number: int, shape: str) -> str:
+    from munseo.converters.readers.hangul import numbering as hangul
+
     return hangul.format_number(number, hangul.shape_named(shape))

@@ -83,12 +83,13 @@ class Page:
         return (body is not None and self._shape_text(body, slot)) or self._picture(shape)
 
     def _shape_text(self, body: Element, slot: Placeholder | None) -> list[Block]:
+        if _is_slide_number(body):
+            return []
         if slot and slot.kind in _TITLES:
             if title := self._title(body):
                 self._titles.append(Heading(title, self._location, 1))
         elif slot and slot.kind in _MARGINS:
-            if not _is_slide_number(body):
-                self.margins.append((slot.kind, text_body_blocks(body, Location(), self._part.relationships)))
+            self.margins.append((slot.kind, text_body_blocks(body, Location(), self._part.relationships)))
         else:
             styles = self._template.list_styles(slot) if slot and self._template else []
             return list(text_body_blocks(body, self._location, self._part.relationships, styles))
@@ -143,9 +144,10 @@ def _is_hidden(shape: Element) -> bool:
 
 def _is_slide_number(body: Element) -> bool:
     """Every block carries its slide's number already."""
-    fields = {field.get("type") for field in body.iter("{*}fld")}
+    if {field.get("type") for field in body.iter("{*}fld")} != {"slidenum"}:
+        return False
     typed = "".join(text.text or "" for text in body.iterfind("{*}p/{*}r/{*}t"))
-    return fields == {"slidenum"} and not any(character.isalnum() for character in typed)
+    return not any(character.isalnum() for character in typed)
 
 
 def _on_one_line(inline: Inline) -> Inline:

@@ -15,7 +15,7 @@ _ON_MASTER = {"title": "title", "ctrTitle": "title", "dt": "dt", "ftr": "ftr", "
 
 class Placeholder(NamedTuple):
     kind: str
-    index: str
+    key: str
 
 
 def placeholder(shape: Element) -> Placeholder | None:
@@ -29,11 +29,11 @@ class Template:
     def __init__(self, part: Part, parent: Template | None) -> None:
         self.part = part
         self.parent = parent
-        self._by_index: dict[str, Element] = {}
+        self._by_key: dict[str, Element] = {}
         self._by_kind: dict[str, Element] = {}
         for shape in part.root.iterfind("{*}cSld/{*}spTree/{*}sp"):
             if slot := placeholder(shape):
-                self._by_index.setdefault(slot.index, shape)
+                self._by_key.setdefault(slot.key, shape)
                 self._by_kind.setdefault(slot.kind, shape)
         self._body_style = part.root.findall("{*}txStyles/{*}bodyStyle")
 
@@ -42,7 +42,7 @@ class Template:
         if self.parent is None:
             shape = self._by_kind.get(_ON_MASTER.get(slot.kind, "body"))
             return [] if shape is None else [shape]
-        shape = self._by_index.get(slot.index, self._by_kind.get(slot.kind))
+        shape = self._by_key.get(slot.key, self._by_kind.get(slot.kind))
         return ([] if shape is None else [shape]) + self.parent.ancestors(slot)
 
     def list_styles(self, slot: Placeholder) -> list[Element]:
