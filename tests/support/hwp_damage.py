@@ -8,7 +8,7 @@ from munseo.converters.reading import read_document
 from munseo.converters.writers import render
 
 
-def outcomes_of_damage(data, rounds=200):
+def outcomes_of_damage(data, options=None, rounds=200):
     """How the damaged copies end: "read", or the code of a typed error. Anything else is raised."""
     generator = random.Random(3)
     outcomes = set()
@@ -17,7 +17,7 @@ def outcomes_of_damage(data, rounds=200):
         for _ in range(generator.randint(1, 4)):
             damaged[generator.randrange(len(damaged))] = generator.choice([0, 1, 10, 255, generator.randrange(256)])
         try:
-            document = read_document(bytes(damaged))
+            document = read_document(bytes(damaged), options)
         except MunseoError as error:
             outcomes.add(error.code)
         else:
