@@ -40,24 +40,23 @@ def sync_folder(folder: int) -> None:
 class Draft:
     """Nameless where the system allows, so that not even a killed process leaves it behind."""
 
-    def __init__(self, folder: int, mode: int) -> None:
+    def __init__(self, folder: int, mode: int, *, durable: bool) -> None:
         self._folder = folder
+        self._mode = mode
+        self._durable = durable
         self._name = f".munseo-{os.urandom(8).hex()}.tmp"
+        self._is_named = False
         nameless = _open_nameless(folder, mode)
-        self._is_named = nameless is None
-        if nameless is None:
-            self._file = os.open(self._name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode, dir_fd=folder)
-        else:
-            self._file = nameless
+        self._file = self._open_named() if nameless is None else nameless
 
-    def fill(self, data: bytes | IO[bytes], *, durable: bool) -> None:
+    def fill(self, data: bytes | IO[bytes]) -> None:
         with open(self._file, "wb", closefd=False) as file:
             if isinstance(data, bytes | bytearray | memoryview):
                 file.write(data)
             else:
                 while piece := data.read(PIECE_BYTES):
                     file.write(piece)
-        if durable:
+        if self._durable:
             os.fsync(self._file)
 
     def publish(self, name: str) -> os.stat_result:
@@ -65,13 +64,15 @@ class Draft:
         try:
             self._link(name)
         except OSError as error:
-            if error.errno not in _NO_HARD_LINKS or not self._is_named:
+            if error.errno not in _NO_HARD_LINKS:
                 raise
+            self._give_name()
             self._rename(name)
         return os.fstat(self._file)
 
     def supersede(self, name: str, old: os.stat_result) -> os.stat_result:
         """Take the place, owner and mode of the file `old`, under the folder's lock."""
+        self._give_name()
         for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
             with suppress(OSError):  # only root may give a file away
                 os.fchown(self._file, owner, group)
@@ -82,9 +83,6 @@ class Draft:
             if os.fstat(self._file).st_mtime_ns > old.st_mtime_ns:
                 break
             os.utime(self._file, ns=(old.st_atime_ns, old.st_mtime_ns + step))
-        if not self._is_named:
-            self._link(self._name)
-            self._is_named = True
         self._rename(name)
         return os.fstat(self._file)
 
@@ -95,6 +93,26 @@ class Draft:
                     os.unlink(self._name, dir_fd=self._folder)
         finally:
             os.close(self._file)
+
+    def _open_named(self) -> int:
+        file = os.open(self._name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, self._mode, dir_fd=self._folder)
+        self._is_named = True
+        return file
+
+    def _give_name(self) -> None:
+        """Only a file with a name can be renamed. Where it cannot be linked to one, it is copied."""
+        if self._is_named:
+            return
+        try:
+            self._link(self._name)
+            self._is_named = True
+        except OSError as error:
+            if error.errno not in _NO_HARD_LINKS:
+                raise
+            nameless, self._file = self._file, self._open_named()
+            with open(nameless, "rb") as content:
+                content.seek(0)
+                self.fill(content)
 
     def _link(self, name: str) -> None:
         source = self._name if self._is_named else f"/proc/self/fd/{self._file}"
@@ -108,5 +126,5 @@ class Draft:
 def _open_nameless(folder: int, mode: int) -> int | None:
     if _CAN_BE_NAMELESS:
         with suppress(OSError):  # a real fault comes up again when the named file is opened
-            return os.open(".", os.O_TMPFILE | os.O_WRONLY, mode, dir_fd=folder)
+            return os.open(".", os.O_TMPFILE | os.O_RDWR, mode, dir_fd=folder)
     return None

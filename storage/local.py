@@ -128,8 +128,9 @@ class LocalStore:
             parent, _, name = self._resolve(key).rpartition("/")
             with self._entered(parent, make=True) as folder:
                 old = current(folder, name or ".")
-                with closing(Draft(folder, 0o666 if old is None else old.st_mode & 0o777)) as draft:
-                    draft.fill(data, durable=self._durable)
+                mode = 0o666 if old is None else old.st_mode & 0o777
+                with closing(Draft(folder, mode, durable=self._durable)) as draft:
+                    draft.fill(data)
                     status = None
                     while status is None:
                         with locked(folder), suppress(FileExistsError):

@@ -15,6 +15,7 @@ from munseo.storage.errors import BadLocation, Missing, MissingBucket, StorageEr
 from munseo.storage.location import Location, check_key, printable
 from munseo.storage.refusals import changed, exists, oversized
 from munseo.storage.s3_client import explain, s3_client, status_of
+from munseo.storage.s3_listing import objects_below
 from munseo.storage.store import Entry
 
 if TYPE_CHECKING:
@@ -45,16 +46,15 @@ class S3Store:
     def list(self, prefix: str = "") -> Iterator[Entry]:
         folder = self._full_key(prefix.removesuffix("/") + "/" if prefix else "")
         with self._explained("list", prefix):
-            for page in self._client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=folder):
-                for found in page.get("Contents", ()):
-                    if found["Key"].endswith("/") and not found["Size"]:
-                        continue  # a console's marker for a folder
-                    entry = Entry(found["Key"].removeprefix(self._prefix), found["Size"], _version(found))
-                    try:
-                        self._address(entry.key)
-                    except StorageError as error:
-                        entry = entry._replace(problem=str(error))
-                    yield entry
+            for found in objects_below(self._client, self._bucket, folder):
+                if found["Key"].endswith("/") and not found["Size"]:
+                    continue  # a console's marker for a folder
+                entry = Entry(found["Key"].removeprefix(self._prefix), found["Size"], _version(found))
+                try:
+                    self._address(entry.key)
+                except StorageError as error:
+                    entry = entry._replace(problem=str(error))
+                yield entry
 
     def stat(self, key: str) -> Entry | None:
         head = self._head(key)

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -68,10 +68,9 @@ class Server:
         """Let the server save its data first."""
         self.resume()
         self.process.terminate()
-        try:
+        with suppress(subprocess.TimeoutExpired):
             self.process.wait(30)
-        except subprocess.TimeoutExpired:
-            self.kill()
+        self.kill()
 
     def kill(self):
         self.process.kill()
@@ -197,6 +196,12 @@ class SeaweedServer(S3Server):
             "volume.preStopSeconds": 0,
         }
         return ["weed", "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
+
+    def kill(self):
+        super().kill()
+        # It puts a socket for each part in /tmp and leaves them there.
+        for name, port in self.ports.items():
+            Path(f"/tmp/seaweedfs-{name.replace('.port', '').replace('.', '-')}-{port}.sock").unlink(missing_ok=True)
 
 
 def aws_environment(endpoint):
