@@ -132,7 +132,7 @@ class _Reducer:
             counting.pop(closed, None)
         marker = _NUMBER.fullmatch(item.marker)
         if marker is None:
-            # A marker that no automatic number gives, such as the year that opens "2026. 3. 1.", is typed out.
+            # A marker that no automatic number gives, such as "007." or "a.", is typed out.
             typed = (f"{item.marker} ",) if item.marker else ()
             return Text("body" if typed else "item", self._runs((*typed, *item.content), bold), level)
         number, suffix = int(marker[1]), marker[2]

@@ -31,7 +31,7 @@ _WRAPPED = Alignment(wrap_text=True, vertical="top")
 def build(order: Order) -> bytes:
     sheets = order.content.sheets
     if sheets is None:
-        sheets = [Sheet.model_construct(name="Sheet1", rows=order.content.rows)]
+        sheets = [Sheet.model_construct(name="Sheet1", rows=order.content.rows or [])]
     _check_names([sheet.name for sheet in sheets])
     checked = {sheet.name: _checked_rows(sheet, order) for sheet in sheets}
     workbook = Workbook(write_only=True)

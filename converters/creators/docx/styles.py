@@ -102,6 +102,10 @@ def _set_styles(document: Document) -> None:
     styles = document.styles
     styles["Normal"].font.size = Pt(BODY_POINTS)
     styles["Normal"].paragraph_format.space_after = Pt(6)
+    # Left on, these open a gap between a digit and the syllable after it: 제 1 장.
+    spacing = styles["Normal"].element.pPr.spacing
+    for gap in ("autoSpaceDE", "autoSpaceDN"):
+        spacing.addprevious(parse_xml(f'<w:{gap} {nsdecls("w")} w:val="0"/>'))
     headings = {f"Heading {level}": points for level, points in enumerate(HEADING_POINTS, 1)}
     for name, points in {"Title": TITLE_POINTS, **headings}.items():
         font = styles[name].font

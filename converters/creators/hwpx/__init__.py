@@ -49,7 +49,7 @@ def build(order: Order) -> bytes:
 
 def _package(title: str) -> str:
     return (
-        f'<opf:package {NAMESPACES} xmlns:opf="http://www.idpf.org/2007/opf/" version="" unique-identifier="" id="">'
+        f'<opf:package {NAMESPACES} version="" unique-identifier="" id="">'
         f"<opf:metadata><opf:title>{escape(title)}</opf:title><opf:language>ko</opf:language></opf:metadata>"
         '<opf:manifest><opf:item id="header" href="Contents/header.xml" media-type="application/xml"/>'
         '<opf:item id="section0" href="Contents/section0.xml" media-type="application/xml"/>'

@@ -14,10 +14,27 @@ from munseo.converters.creators.flow import (
     Text,
 )
 
-NAMESPACES = " ".join(
-    f'xmlns:{prefix}="http://www.hancom.co.kr/hwpml/2011/{name}"'
-    for prefix, name in {"hh": "head", "hp": "paragraph", "hs": "section", "hc": "core"}.items()
-)
+_HANCOM = "http://www.hancom.co.kr"
+_UNIT_NAMESPACE = f"{_HANCOM}/hwpml/2016/HwpUnitChar"
+# Hangul declares all of these on each part, used or not, and other programs count on that.
+_PREFIXES = {
+    "ha": f"{_HANCOM}/hwpml/2011/app",
+    "hp": f"{_HANCOM}/hwpml/2011/paragraph",
+    "hp10": f"{_HANCOM}/hwpml/2016/paragraph",
+    "hs": f"{_HANCOM}/hwpml/2011/section",
+    "hc": f"{_HANCOM}/hwpml/2011/core",
+    "hh": f"{_HANCOM}/hwpml/2011/head",
+    "hhs": f"{_HANCOM}/hwpml/2011/history",
+    "hm": f"{_HANCOM}/hwpml/2011/master-page",
+    "hpf": f"{_HANCOM}/schema/2011/hpf",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "opf": "http://www.idpf.org/2007/opf/",
+    "ooxmlchart": f"{_HANCOM}/hwpml/2016/ooxmlchart",
+    "hwpunitchar": _UNIT_NAMESPACE,
+    "epub": "http://www.idpf.org/2007/ops",
+    "config": "urn:oasis:names:tc:opendocument:xmlns:config:1.0",
+}
+NAMESPACES = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _PREFIXES.items())
 NO_BORDER, CELL_BORDER, HEADER_CELL_BORDER, RULE_BORDER = 1, 2, 3, 4
 OUTLINE_NUMBERING = 1  # the ids of ordered lists follow it
 
@@ -206,7 +223,7 @@ def _paragraph(number: int, shape: ParagraphShape) -> str:
         f'keepWithNext="{int(shape.keep_with_next)}" keepLines="0" pageBreakBefore="0" lineWrap="BREAK"/>'
         '<hh:autoSpacing eAsianEng="0" eAsianNum="0"/>'
         # Programs that do not know this namespace take the default, whose lengths are doubled.
-        '<hp:switch><hp:case hp:required-namespace="http://www.hancom.co.kr/hwpml/2016/HwpUnitChar">'
+        f'<hp:switch><hp:case hp:required-namespace="{_UNIT_NAMESPACE}">'
         f"{_spacing(shape, 1)}</hp:case><hp:default>{_spacing(shape, 2)}</hp:default></hp:switch>"
         f'<hh:border borderFillIDRef="{shape.border}" offsetLeft="0" offsetRight="0" offsetTop="0" offsetBottom="0" '
         'connect="0" ignoreMargin="0"/></hh:paraPr>'

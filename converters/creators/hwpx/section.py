@@ -23,7 +23,8 @@ _CELL_MARGIN = 400
 _CELL_MARGINS = f'left="{_CELL_MARGIN}" right="{_CELL_MARGIN}" top="280" bottom="280"'
 _MAX_ROWS_OR_COLUMNS = 0xFFFF  # Hangul counts them in 16 bits
 _HYPERLINK_FIELD = int.from_bytes(b"%hlk")
-_BREAKS = {"\n": "<hp:lineBreak/>", "\t": '<hp:tab width="4000" leader="0" type="1"/>'}
+# Some readers lose the text that follows an element inside <hp:t>, so it goes into a new one.
+_BREAKS = {"\n": "<hp:lineBreak/></hp:t><hp:t>", "\t": '<hp:tab width="4000" leader="0" type="1"/></hp:t><hp:t>'}
 _EMPTY = Text("body", ())
 
 

@@ -2,6 +2,7 @@
 
 import io
 import unicodedata
+from typing import Any
 
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfbase.pdfmetrics import registerFont
@@ -26,7 +27,9 @@ def build(order: Order) -> bytes:
     try:
         for face in faces:
             registerFont(face.font)
-        canvas = Canvas(output, A4, invariant=1, pageCompression=1, initialFontName=faces.text.font.fontName, lang="ko")
+        # The first font would otherwise be Helvetica, which is not embedded. The stubs take its name for a number.
+        font: Any = faces.text.font.fontName
+        canvas = Canvas(output, A4, invariant=1, pageCompression=1, initialFontName=font, lang="ko")
         canvas.setTitle(order.title)
         canvas.setAuthor("")
         canvas.setSubject("")

@@ -1,0 +1,84 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+
+from munseo.converters.creators import create
+from munseo.converters.errors import InvalidRequest
+from munseo.converters.schema import Content
+from tests.support.created import made
+from tests.support.programs import libreoffice_convert
+
+
+def opened(**fields):
+    return openpyxl.load_workbook(io.BytesIO(made(".xlsx", **fields)))
+
+
+def shown_by_libreoffice(path, *options):
+    (output,) = libreoffice_convert([path], "csv:Text - txt - csv (StarCalc):44,34,76", path.parent / "out", *options)
+    return list(csv.reader(io.StringIO(output.read_text("utf-8-sig"))))
+
+
+def test_values_keep_their_type_and_every_digit():
+    texts = ["=1+1", "+82", "-5", "@a", "#N/A", "007", " 가 "]
+    numbers = [-5, 0.1 + 0.2, 1e300, 999_999_999_999_999]
+
+    workbook = opened(title="예산", sheets=[{"name": "2026", "rows": [texts, numbers, [True]]}, {"name": "빈 시트"}])
+
+    cells = [(cell.value, cell.data_type) for row in workbook["2026"] for cell in row if cell.value is not None]
+    assert cells == [*((text, "s") for text in texts), *((number, "n") for number in numbers), (True, "b")]
+    assert (workbook.sheetnames, workbook.properties.title) == (["2026", "빈 시트"], "예산")
+
+
+def test_an_integer_that_excel_would_round_becomes_text():
+    created = create(".xlsx", Content(rows=[[1234567890123456789]]))
+
+    assert openpyxl.load_workbook(io.BytesIO(created.data)).active["A1"].value == "1234567890123456789"
+    assert "15 digits" in created.warnings[0]
+
+
+def test_columns_fit_their_text_and_long_text_wraps():
+    sheet = opened(rows=[["a", "가" * 10, "a" * 10, "가" * 500]]).active
+
+    assert [sheet.column_dimensions[letter].width for letter in "ABCD"] == [9, 22, 12, 60]
+    assert sheet["D1"].alignment.wrap_text
+
+
+@pytest.mark.parametrize("names", [[], [""], ["a/b"], ["[a]"], ["'a"], ["가" * 32], ["History"], ["a\n"], ["A", "a"]])
+def test_names_that_excel_refuses_are_refused(names):
+    with pytest.raises(InvalidRequest, match="sheet"):
+        made(".xlsx", sheets=[{"name": name} for name in names])
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ("😀" * 16_384, "32,768 characters"),
+        ({"formula": "SUM(A1"}, "pair up"),
+        ({"formula": '"a'}, "pair up"),
+        ({"formula": "SUM(1;2)"}, "semicolon"),
+        ({"formula": "="}, "1 to 8,192"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_cell_is_named(value, cause):
+    with pytest.raises(InvalidRequest, match=f"Sheet1!B2: .*{cause}"):
+        made(".xlsx", rows=[[], [1, value]])
+
+
+def test_libreoffice_computes_formulas_and_only_formulas(tmp_path):
+    texts = ["=1+1", "a\x01b", "_x0041_", "\x02" * 9000]
+    formulas = [{"formula": "SUM(A2:B2)"}, {"formula": '=TEXTJOIN("(;",TRUE,A2:B2)'}]
+    rows = [texts, [2, -5, *formulas], [8801234567890]]
+    (tmp_path / "book.xlsx").write_bytes(made(".xlsx", rows=rows))
+
+    book = shown_by_libreoffice(tmp_path / "book.xlsx")
+
+    assert book == [texts, ["2", "-5", "-3", "2(;-5"], ["8801234567890", "", "", ""]]
+
+
+def test_libreoffice_runs_no_text_from_csv(tmp_path):
+    (tmp_path / "rows.csv").write_bytes(made(".csv", rows=[["=1+1", "한글", -5, {"formula": "1+1"}]]))
+
+    assert shown_by_libreoffice(tmp_path / "rows.csv", "--infilter=CSV:44,34,76") == [["'=1+1", "한글", "-5", "2"]]
