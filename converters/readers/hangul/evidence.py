@@ -34,7 +34,7 @@ class Rank(IntEnum):
     ARTICLE = 12
 
 
-_ROMAN: Final = r"[Ⅰ-Ⅻ]+|X?(?:I[VX]|VI{0,3}|I{1,3})(?=[. ] ?[가-힣])"
+_ROMAN: Final = r"[Ⅰ-Ⅻ]+|X?(?:I[VX]|VI{0,3}|I{1,3})(?=[. ] ?[^\W\dA-Za-z])"  # in Latin letters, only before Korean
 MARK: Final = re.compile(
     r"(?P<PART>제\s*\d+\s*[편부](?:\s|$))"
     rf"|(?P<CHAPTER>제\s*\d+\s*장(?:의\s*\d+)?(?:[.\s]|$)|(?:{_ROMAN})[.\s]\s*(?=\S)|부\s*칙\s*(?:[<(]|$))"
@@ -54,7 +54,7 @@ _LABEL_CELL: Final = re.compile(
 _IN_A_BOX: Final = {Rank.NUMBER: Rank.BOXED, Rank.CIRCLE: Rank.BOXED_CIRCLE, Rank.ARTICLE: None}
 PAGE_NUMBER: Final = re.compile(r"(?:\t|[·.…‥-]{3})\s*\d+$")  # ends a line of a table of contents
 # A sentence, or a label with its value.
-_NOT_A_PHRASE: Final = re.compile(r"[가-힣)][.,;:]\s*(?:<[^<>]*>)?$|니다|\s:")
+_NOT_A_PHRASE: Final = re.compile(r"(?:[^\W\d]|\))[.,;:]\s*(?:<[^<>]*>)?$|니다|\s:")
 _LABELLED: Final = re.compile(r":\s")
 _NOT_A_TITLE: Final = re.compile(
     r"^[\d\s.년월일X’‘']*$|(?:귀\s*[하중]|(?:[청사총원시소처서]\s*장|장\s*관))$|^[※*☞□○❍ㅇ]"

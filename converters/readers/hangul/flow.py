@@ -19,7 +19,7 @@ from munseo.converters.model import (
 )
 from munseo.converters.readers.hangul.context import Context, Look
 from munseo.converters.readers.hangul.fields import ClickHere, Memo, OpenField
-from munseo.converters.readers.hangul.inlines import emphasised, trimmed, without_bold
+from munseo.converters.readers.hangul.inlines import emphasised, text_of, trimmed, without_bold
 from munseo.converters.readers.hangul.styles import BODY, BULLET, OUTLINE, PLAIN, CharShape, ParaShape
 from munseo.converters.readers.hangul.symbols import standard_text
 
@@ -92,9 +92,14 @@ class Flow:
     def anchor(self, blocks: tuple[Block, ...], caption: Flow | None = None, caption_first: bool = False) -> None:
         """Put an object's blocks here, between the text before it and the text after it."""
         captions = tuple(_as_caption(block) for block in caption.finish()) if caption else ()
-        if (blocks or captions) and not self.deleting:
+        blocks = captions + blocks if caption_first else blocks + captions
+        if not blocks:
+            return
+        if self._change is not None:
+            self._change.texts.append(f"\n{text_of(blocks)}")
+        if not self.deleting:
             self._break()
-            self._blocks.extend(captions + blocks if caption_first else blocks + captions)
+            self._blocks.extend(blocks)
 
     def end(self) -> None:
         if self._joins_next or (self._change and self.deleting):

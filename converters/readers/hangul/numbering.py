@@ -42,7 +42,7 @@ _ROMAN: Final = (
     (9, "IX"), (5, "V"), (4, "IV"), (1, "I"),
 )  # fmt: skip
 _PLACEHOLDER: Final = re.compile(r"\^(10|[1-9nN])")
-_PLAIN_BULLET: Final = re.compile("[-•·∙●⚫\ue000-\uf8ff]?")
+_PLAIN_BULLETS: Final = "-•·∙●⚫"
 _UNDEFINED: Final = (NumberLevel("^N"),) * LEVELS
 
 
@@ -118,4 +118,4 @@ class Counters:
 
     def bullet(self, definition: int) -> str:
         sign = standard_text(self._styles.bullets.get(definition, "")).strip()
-        return "" if _PLAIN_BULLET.fullmatch(sign) else sign
+        return sign if sign.isprintable() and sign not in _PLAIN_BULLETS else ""

@@ -9,7 +9,7 @@ from typing import Final
 _SECTION_LAYOUT: Final = re.compile(
     rb"<hp:(?:linesegarray>(?:<hp:lineseg [^<]*+)*+</hp:linesegarray>|cellSz [^<]*+(?<=/>)<hp:cellMargin [^<]*+(?<=/>))"
 )
-_LIST_ATTRIBUTES: Final = re.compile(rb'<hp:subList [^<]*+(?<=">)')
+_LIST_ATTRIBUTES: Final = re.compile(rb'<hp:subList id=[^<]*+(?<=">)')
 _HEADER_LAYOUT: Final = re.compile(
     rb"<hh:(?:(?:fontRef|ratio|spacing|relSz|offset|breakSetting|autoSpacing|lineSpacing|border) [^<]*+(?<=/>)"
     rb"|margin>(?:<hc:[^<]*+(?<=/>))*+</hh:margin>)"

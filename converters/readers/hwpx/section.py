@@ -18,9 +18,10 @@ _DRAWINGS: Final = frozenset({
     "curve", "connectLine", "unknownObject",
 })  # fmt: skip
 _FORMS: Final = frozenset({"checkBtn", "radioBtn", "btn", "edit", "comboBox", "listBox"})
-_WITHOUT_TEXT: Final = frozenset(
-    {"", "colPr", "pageNum", "pageNumCtrl", "pageHiding", "newNum", "bookmark", "indexmark", "scrollBar"}
-)
+_WITHOUT_TEXT: Final = frozenset({
+    "", "colPr", "pageNum", "pageNumCtrl", "pageHiding", "newNum", "bookmark", "indexmark", "scrollBar", "linesegarray",
+    "parameters", "metaTag",
+})  # fmt: skip
 _COMPOSE_BORDERS: Final = (
     "CHAR", "SHAPE_CIRCLE", "SHAPE_REVERSAL_CIRCLE", "SHAPE_RECTANGLE", "SHAPE_REVERSAL_RECTANGLE", "SHAPE_TRIANGLE",
     "SHAPE_REVERSAL_TIRANGLE",
@@ -40,6 +41,8 @@ class SectionReader:
                 self._paragraph(paragraph, flow)
             elif name == "subList":
                 self.read_paragraphs(paragraph, flow)
+            elif name not in _WITHOUT_TEXT:
+                _warn_if_text(name, paragraph, flow)
         return flow
 
     def _paragraph(self, paragraph: Element, flow: Flow) -> None:
@@ -48,8 +51,11 @@ class SectionReader:
             return
         flow.begin(integer(paragraph.get("paraPrIDRef")), integer(paragraph.get("styleIDRef")))
         for run in paragraph:
-            if local_name(run.tag) == "run":
+            name = local_name(run.tag)
+            if name == "run":
                 self._run(run, flow, integer(run.get("charPrIDRef")))
+            elif name not in _WITHOUT_TEXT:
+                self._control(name, run, flow, -1)
         flow.end()
 
     def _run(self, run: Element, flow: Flow, shape: int) -> None:
@@ -60,31 +66,23 @@ class SectionReader:
                     flow.text(text, shape)
                 if len(element):
                     self._marks(element, flow, shape)
-            elif name == "ctrl":
-                self._run(element, flow, shape)
             elif name not in _WITHOUT_TEXT:
                 self._control(name, element, flow, shape)
 
     def _marks(self, text: Element, flow: Flow, shape: int) -> None:
         for mark in text:
-            self._mark(local_name(mark.tag), mark, flow, shape)
+            name = local_name(mark.tag)
+            if name not in _WITHOUT_TEXT:
+                self._control(name, mark, flow, shape)
             if tail := mark.tail:
                 flow.text(tail, shape)
 
-    def _mark(self, name: str, mark: Element, flow: Flow, shape: int) -> bool:
+    def _control(self, name: str, element: Element, flow: Flow, shape: int) -> None:
         if name in _CHARACTERS:
             flow.text(_CHARACTERS[name], shape)
-        elif name in ("insertBegin", "deleteBegin"):
-            author = self._change_authors.get(mark.get("TcId", ""), "")
-            flow.begin_change("insertion" if name == "insertBegin" else "deletion", author)
-        elif name in ("insertEnd", "deleteEnd"):
-            flow.end_change(with_paragraph_end=flag(mark, "paraend"))
-        else:
-            return False
-        return True
-
-    def _control(self, name: str, element: Element, flow: Flow, shape: int) -> None:
-        if name == "tbl":
+        elif name == "ctrl":
+            self._run(element, flow, shape)
+        elif name == "tbl":
             self._table(element, flow)
         elif name in _DRAWINGS:
             self._drawing(name, element, flow)
@@ -117,8 +115,13 @@ class SectionReader:
             _form_control(name, element, flow)
         elif name == "switch":
             self._switch(element, flow, shape)
-        elif not self._mark(name, element, flow, shape) and "".join(element.itertext()).strip():
-            objects.warn_unread(flow, f"An unknown element <{name}>")
+        elif name in ("insertBegin", "deleteBegin"):
+            author = self._change_authors.get(element.get("TcId", ""), "")
+            flow.begin_change("insertion" if name == "insertBegin" else "deletion", author)
+        elif name in ("insertEnd", "deleteEnd"):
+            flow.end_change(with_paragraph_end=flag(element, "paraend"))
+        else:
+            _warn_if_text(name, element, flow)
 
     def _switch(self, element: Element, flow: Flow, shape: int) -> None:
         """The branches are one object, said for newer and for older programs."""
@@ -212,11 +215,18 @@ class SectionReader:
             flow.anchor((), caption)
 
 
+def _warn_if_text(name: str, element: Element, flow: Flow) -> None:
+    if any(text.strip() for text in element.itertext()):
+        objects.warn_unread(flow, f"An unknown element <{name}>")
+
+
 def _single_run(paragraph: Element) -> tuple[str, tuple[int, int, int]] | None:
     """The text and the shapes of a paragraph that is one run of nothing but text."""
     if len(paragraph) != 1:
         return None
     run = paragraph[0]
+    if local_name(run.tag) != "run":
+        return None
     text = ""
     if count := len(run):
         element = run[0]

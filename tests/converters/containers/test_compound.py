@@ -1,0 +1,70 @@
+import struct
+
+import pytest
+
+from munseo.converters.containers.compound import Compound
+from munseo.converters.errors import Malformed, TooLarge
+from munseo.converters.limits import Budget
+from tests.support.hwp5 import compound, utf16
+
+LARGE = bytes(range(256)) * 20
+
+
+def opened(data, max_bytes=1 << 20):
+    return Compound(bytes(data), Budget(max_bytes))
+
+
+def with_size(data, name, size):
+    data = bytearray(data)
+    struct.pack_into("<I", data, data.index(utf16(name)) + 120, size)
+    return data
+
+
+def test_small_and_large_streams_read_by_any_letter_case():
+    file = opened(compound({"Folder/Small": b"abc", "Large": LARGE, "Empty": b""}))
+
+    assert file.names == ["Empty", "Folder/Small", "Large"]
+    assert (file.read("folder/SMALL"), file.read("Large"), file.read("Empty")) == (b"abc", LARGE, b"")
+
+
+def test_a_missing_stream_is_named():
+    with pytest.raises(Malformed, match="no Other stream"):
+        opened(compound({"One": b"1"})).read("Other")
+
+
+def test_thousands_of_entries_in_one_chain_are_listed():
+    assert len(opened(compound({f"BinData/{n}": b"x" for n in range(3000)})).names) == 3000
+
+
+def test_a_size_past_the_end_of_the_chain_is_not_believed():
+    assert opened(with_size(compound({"Large": LARGE}), "Large", 0xFFFFFFF0)).read("Large") == LARGE
+
+
+def test_a_chain_that_loops_is_refused():
+    data = with_size(compound({"Large": LARGE}), "Large", 0xFFFFFFF0)
+    struct.pack_into("<I", data, len(data) - 512 + 4 * 3, 1)
+
+    with pytest.raises(Malformed, match="loop"):
+        opened(data).read("Large")
+
+
+def test_a_directory_that_loops_lists_each_entry_once():
+    data = bytearray(compound({"One": b"1", "Two": b"2"}))
+    struct.pack_into("<I", data, data.index(utf16("One")) + 72, 2)
+
+    assert opened(data).names == ["One", "Two"]
+
+
+@pytest.mark.parametrize(("offsets", "value"), [((44, 72), 0x7FFFFFF), ((30,), 31)])
+def test_a_header_with_impossible_counts_is_refused(offsets, value):
+    data = bytearray(compound({"One": b"1"}))
+    for offset in offsets:
+        struct.pack_into("<I", data, offset, value)
+
+    with pytest.raises(Malformed):
+        opened(data)
+
+
+def test_streams_are_paid_from_the_budget():
+    with pytest.raises(TooLarge):
+        opened(compound({"Large": LARGE}), max_bytes=5000).read("Large")
