@@ -9,6 +9,8 @@ from munseo.converters.errors import InvalidRequest
 from munseo.converters.options import OutputFormat, TableStyle, WriteOptions
 
 _LOCATION = "a local path or s3://bucket/key"
+# Hancom asks for this very sentence from all who use its specifications.
+_HANCOM_CREDIT = "본 제품은 한글과컴퓨터의 한글 문서 파일(.hwp) 공개 문서를 참고하여 개발하였습니다."
 _FORMATS = get_args(OutputFormat)
 
 
@@ -27,7 +29,9 @@ class _Version(argparse.Action):
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
-    parser = _Parser(prog="munseo", description="Read, create and edit HWP, PDF and Office documents.")
+    parser = _Parser(
+        prog="munseo", description="Read, create and edit HWP, PDF and Office documents.", epilog=_HANCOM_CREDIT
+    )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the release")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 

@@ -1,11 +1,12 @@
-"""Take the network (seccomp) and the user's files (Landlock) away from this process and its children, for good."""
+"""Limit memory, and take away the network (seccomp) and the user's files (Landlock). Children inherit all three."""
 
 import ctypes
 import errno
 import os
+import resource
 import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 22, 36, 38
 _LINUX = sys.platform == "linux"
@@ -39,6 +40,17 @@ def prctl(option: int, first: int, second: int | bytes = 0) -> bool:
 
 def _syscall(*arguments: int | bytes | None) -> int:
     return int(_libc.syscall(*_words(*arguments))) if _LINUX else -1
+
+
+def limit_memory(size: int) -> bool:
+    """False where the platform cannot. A stricter limit that already holds stays."""
+    _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
+    size = size if ceiling == resource.RLIM_INFINITY else min(size, ceiling)
+    try:
+        resource.setrlimit(resource.RLIMIT_AS, (size, size))
+    except (ValueError, OSError):
+        return False
+    return True
 
 
 def block_network(*, allow_unix: bool) -> bool:
@@ -79,3 +91,23 @@ def hide_files(readable: Iterable[str], writable: Iterable[str]) -> bool:
     restricted = prctl(PR_SET_NO_NEW_PRIVS, 1) and _syscall(_RESTRICT_SELF, ruleset, 0) == 0
     os.close(ruleset)
     return restricted
+
+
+def available_features() -> dict[str, bool]:
+    """Each is tried in a process of its own, since none can be undone."""
+    trials: dict[str, Callable[[], bool]] = {
+        "memory": lambda: limit_memory(1 << 40),
+        "network": lambda: block_network(allow_unix=False),
+        "files": lambda: hide_files((), ()),
+    }
+    return {name: _succeeds_in_child(trial) for name, trial in trials.items()}
+
+
+def _succeeds_in_child(trial: Callable[[], bool]) -> bool:
+    if (pid := os.fork()) == 0:
+        succeeded = False
+        try:
+            succeeded = trial()
+        finally:
+            os._exit(not succeeded)
+    return os.waitpid(pid, 0)[1] == 0

@@ -13,7 +13,7 @@ import msgspec
 from munseo.converters.calls import Call, Failure, Reply
 from munseo.converters.errors import ErrorCode, MunseoError
 from munseo.worker.sandbox import bytecode
-from munseo.worker.sandbox.confinement import block_network, hide_files
+from munseo.worker.sandbox.confinement import block_network, hide_files, limit_memory
 from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, REPLY_HEADER, Setup
 
 CALLS_PER_PROCESS = 900
@@ -41,9 +41,7 @@ def _confine(setup: Setup, scratch: str) -> None:
     with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
         score.write("1000")
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # Refused where a stricter limit already holds, and on macOS.
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_AS, (setup.memory_limit, setup.memory_limit))
+    limit_memory(setup.memory_limit)
     block_network(allow_unix=setup.readable is None)
     if setup.readable is not None and hide_files(setup.readable, (scratch, os.devnull)):
         bytecode.note_uncached(scratch)

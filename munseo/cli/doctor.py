@@ -1,0 +1,130 @@
+"""`munseo doctor`."""
+
+import subprocess
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import Literal, NamedTuple
+
+from munseo.cli.console import harmless, print_json
+from munseo.cli.direct import direct_context
+from munseo.converters.calls import Render, Rendered
+from munseo.converters.errors import MunseoError
+from munseo.converters.formats import FORMATS, reader_for
+from munseo.converters.options import WriteOptions
+from munseo.queues import roots_of
+from munseo.settings import Settings
+from munseo.storage import open_store
+from munseo.storage.location import Location, printable
+from munseo.tasks.faults import job_errors
+from munseo.worker.sandbox.confinement import available_features
+
+_INSTALL_TESSERACT = "Install it with its languages; on Debian, `apt-get install tesseract-ocr tesseract-ocr-kor`."
+
+
+class Finding(NamedTuple):
+    state: Literal["ok", "off", "broken"]  # "off" works without, "broken" fails jobs
+    detail: str
+    fix: str = ""
+
+
+def doctor(arguments: Namespace, settings: Settings) -> int:
+    findings = {name: _examine(check) for name, check in _checks(settings)}
+    if arguments.json:
+        print_json({"checks": [{"name": name, **finding._asdict()} for name, finding in findings.items()]})
+    else:
+        for name, finding in findings.items():
+            print(harmless(f"{finding.state:<7}{name}: {finding.detail}"))
+            if finding.fix:
+                print(harmless(f"{'':<7}{finding.fix}"))
+    return int(any(finding.state == "broken" for finding in findings.values()))
+
+
+def _checks(settings: Settings) -> Iterator[tuple[str, Callable[[], Finding]]]:
+    yield "formats", _formats
+    yield "sandbox", partial(_sandbox, settings)
+    features = available_features()
+    yield "memory limit", partial(_feature, features["memory"], f"{settings.memory_limit_bytes:,} bytes (RLIMIT_AS)")
+    yield "network block", partial(_feature, features["network"], "parsers cannot open sockets (seccomp)")
+    yield "file hiding", partial(_feature, features["files"], "parsers cannot see your files (Landlock)")
+    yield "OCR", partial(_ocr, settings)
+    yield "converter", partial(_converter, settings)
+    yield "broker", partial(_broker, settings)
+    for root in roots_of(settings).locations:
+        yield f"storage {printable(root)}", partial(_storage, root)
+
+
+def _examine(check: Callable[[], Finding]) -> Finding:
+    try:
+        with job_errors():
+            return check()
+    except MunseoError as error:
+        return Finding("broken", f"{error.code}: {error.message}")
+
+
+def _formats() -> Finding:
+    for name in FORMATS:
+        try:
+            reader_for(name)
+        except ImportError as error:
+            return Finding("broken", f"the {name} reader cannot load ({error})", "Install munseo again.")
+    return Finding("ok", ", ".join(FORMATS))
+
+
+def _sandbox(settings: Settings) -> Finding:
+    with direct_context(settings) as context:
+        rendered = context.ask(Render(settings.read_options("a.txt"), WriteOptions(), ("text",)), b"sample", Rendered)
+    if rendered.failure:
+        raise rendered.failure.error()
+    return Finding("ok", f"a sample was read; each document may take {settings.timeout_seconds:g} s")
+
+
+def _feature(is_present: bool, description: str) -> Finding:
+    if is_present:
+        return Finding("ok", description)
+    return Finding("off", f"not available here: {description}", "Read untrusted files on Linux 5.13 or later.")
+
+
+def _ocr(settings: Settings) -> Finding:
+    if not settings.ocr:
+        return Finding("off", "turned off, so scans are not read", "Unset MUNSEO_OCR.")
+    tesseract = settings.tesseract()
+    if tesseract is None:
+        return Finding("off", f"{settings.ocr_command} was not found, so scans are not read", _INSTALL_TESSERACT)
+    try:
+        installed = subprocess.run([tesseract, "--list-langs"], capture_output=True, timeout=30, check=True).stdout
+    except (OSError, subprocess.SubprocessError) as error:
+        return Finding("broken", f"{tesseract} does not run ({error})", _INSTALL_TESSERACT)
+    if lacking := [name for name in settings.ocr_languages.split("+") if name.encode() not in installed.split()]:
+        return Finding("off", f"{tesseract} lacks {', '.join(lacking)}", _INSTALL_TESSERACT)
+    return Finding("ok", f"{tesseract} ({settings.ocr_languages})")
+
+
+def _converter(settings: Settings) -> Finding:
+    if settings.converter.command is None:
+        return Finding("off", "none is set", "For formats such as RTF and ODT, set MUNSEO_CONVERTER__COMMAND.")
+    return Finding("ok", f"{settings.converter.command} ({settings.converter.mode})")
+
+
+def _broker(settings: Settings) -> Finding:
+    if not settings.broker_url:
+        return Finding("off", "jobs run on this machine", "To use Celery workers, set MUNSEO_BROKER_URL to a Redis.")
+
+    from munseo.worker.broker.connection import Broker
+    from munseo.worker.broker.roster import Roster
+
+    with closing(Broker(settings.broker_url)) as broker, broker.reached():
+        members, facts = Roster(broker).members(), broker.redis.info()
+    detail = f"Redis at {broker.address}; workers: {len(members)}, slots: {sum(member.slots for member in members)}"
+    if not members:
+        return Finding("broken", detail, "Start `munseo worker` with the same MUNSEO_BROKER_URL.")
+    if not facts.get("aof_enabled") or facts.get("maxmemory_policy") != "noeviction":
+        fix = "Start it with `--appendonly yes --maxmemory-policy noeviction`."
+        return Finding("off", f"{detail}; it may lose queued jobs when it restarts or fills", fix)
+    return Finding("ok", detail)
+
+
+def _storage(root: Location) -> Finding:
+    next(open_store(root).list(), None)
+    return Finding("ok", "can be listed")

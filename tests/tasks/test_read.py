@@ -1,0 +1,95 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from munseo.converters.errors import AlreadyExists, InvalidRequest
+from munseo.tasks.jobs import ReadJob
+from munseo.tasks.policy import Policy
+from munseo.tasks.read import read
+from munseo.tasks.window import line_window
+from tests.support.commands import write_files
+from tests.support.hwpx import hwpx, table
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text("ab가 ", max_size=60), max_size=25), st.integers(1, 8), st.integers(1, 200), st.integers(1, 30))
+def test_following_the_windows_gives_every_character_once(lines, limit, output_chars, line_chars):
+    policy = Policy(read_limit=limit, max_output_chars=output_chars, max_line_chars=line_chars)
+
+    def whole(line):
+        if line.next_column is None:
+            assert len(line.text) <= line_chars
+            return line.text
+        shown, _, _ = line.text.partition("… [cut: ")
+        rest = line_window(lines, ReadJob(source="a", offset=line.number, column=line.next_column), policy)
+        return shown + whole(rest.lines[0])
+
+    gathered, offset = [], 1
+    while offset:
+        window = line_window(lines, ReadJob(source="a", offset=offset, limit=1000), policy)
+        assert len(window.lines) <= limit
+        assert len(window.lines) <= 1 or sum(len(line.text) for line in window.lines) <= output_chars
+        gathered += map(whole, window.lines)
+        offset = window.next_offset
+
+    assert gathered == lines
+
+
+def test_find_sees_through_case_spacing_and_markup_and_shows_a_deep_match():
+    lines = ["nothing", "**예산** 집행 Plan", "x" * 9000 + "예산집행 plan", "예산"]
+
+    found = line_window(lines, ReadJob(source="a", find="예산 집행 PLAN"), Policy()).lines
+
+    assert [line.number for line in found] == [2, 3]
+    assert found[1].text.endswith("예산집행 plan")
+    assert found[1].column == 8801
+
+
+def test_a_read_names_the_tables_that_it_shows(context):
+    write_files(".", {"a.hwpx": hwpx("앞", table([["가", "나"], ["1", "2"]]))})
+
+    result = read(ReadJob(source="a.hwpx"), context)
+    outline = read(ReadJob(source="a.hwpx", outline=True), context)
+
+    assert [(entry.number, entry.rows, entry.columns) for entry in result.tables] == [(1, 2, 2)]
+    assert "가" in result.lines[result.tables[0].line - 1].text
+    assert (outline.lines, outline.outline) == ([], result.tables)
+
+
+def test_later_windows_are_not_parsed_again_and_never_stale(context, calls):
+    write_files(".", {"a.txt": b"cached 1\n\ncached 2"})
+    read(ReadJob(source="a.txt", limit=1), context)
+    assert read(ReadJob(source="a.txt", offset=3), context).lines[0].text == "cached 2"
+    assert len(calls) == 1
+
+    before = os.stat("a.txt")
+    write_files(".", {"a.txt": b"cached 1\n\ncached 3"})
+    os.utime("a.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    assert read(ReadJob(source="a.txt", offset=3), context).lines[0].text == "cached 3"
+
+
+def test_nothing_read_with_a_password_is_kept(context, calls):
+    write_files(".", {"a.txt": b"opened"})
+
+    for _ in range(2):
+        read(ReadJob(source="a.txt", passwords=["secret"]), context)
+
+    assert len(calls) == 2
+
+
+def test_stored_output_is_whole_and_replaces_nothing_unasked(context):
+    write_files(".", {"a.txt": b"x" * 50_000, "theirs.md": b"theirs"})
+
+    for _ in range(2):
+        assert read(ReadJob(source="a.txt", destination="a.md"), context).total_lines == 1
+    assert Path("a.md").read_bytes() == b"x" * 50_000 + b"\n"
+    with pytest.raises(AlreadyExists):
+        read(ReadJob(source="a.txt", destination="theirs.md"), context)
+    with pytest.raises(InvalidRequest):
+        read(ReadJob(source="a.txt", destination="./a.txt", overwrite=True), context)
+    read(ReadJob(source="a.txt", destination="theirs.md", overwrite=True), context)
+    assert Path("theirs.md").read_bytes() == Path("a.md").read_bytes()
