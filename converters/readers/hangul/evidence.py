@@ -161,7 +161,7 @@ class Evidence:
     def _boxed(self, table: Table, lines: list[Paragraph]) -> Candidate | None:
         content = joined(lines)
         text, shape = plain_text(content), self.look(lines[-1]).shape
-        if not is_phrase(text) or not (shape.size >= self._body_size or shape.emphasis & BOLD):
+        if not is_phrase(text):
             return None
         cells = [cell for cell in table.cells if cell.content]
         rank = None
@@ -175,7 +175,8 @@ class Evidence:
             rank = None if rank is Rank.CIRCLE and shape.size < self._body_size else _IN_A_BOX.get(rank, rank)
         elif len(cells) == 1:
             return self.title(lines)
-        return None if rank is None else Candidate(rank, content, text, shape.size)
+        stands_out = shape.size >= self._body_size or shape.emphasis & BOLD or rank is Rank.CHAPTER
+        return Candidate(rank, content, text, shape.size) if rank is not None and stands_out else None
 
 
 def box_lines(table: Table) -> list[Paragraph]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import Final, Literal
 
 from munseo.converters.limits import check_depth
@@ -23,6 +24,7 @@ from munseo.converters.readers.hangul.inlines import emphasised, text_of, trimme
 from munseo.converters.readers.hangul.styles import BODY, BULLET, OUTLINE, PLAIN, CharShape, ParaShape
 from munseo.converters.readers.hangul.symbols import standard_text
 
+_LINE_HEIGHT: Final = 1000  # of 10-point text, in hundredths of a point
 _MAX_OPEN_FIELDS: Final = 16
 _MAX_HEADING_CHARS: Final = 120  # an outline paragraph longer than this is a numbered paragraph
 
@@ -38,6 +40,7 @@ class Flow:
         self.depth: Final = depth
         self.counts_tables: Final = counts_tables
         self._blocks: Final[list[Block]] = []
+        self._floats: Final[list[tuple[int, tuple[Block, ...]]]] = []
         self._parts: list[Inline] = []
         self._run: list[str] = []  # text of one emphasis that is not yet among the parts
         self._emphasis = 0
@@ -89,28 +92,40 @@ class Flow:
             self._close_run()
             self._parts.append(inline)
 
-    def anchor(self, blocks: tuple[Block, ...], caption: Flow | None = None, caption_first: bool = False) -> None:
-        """Put an object's blocks here, between the text before it and the text after it."""
+    def anchor(
+        self, blocks: tuple[Block, ...], caption: Flow | None = None, caption_first: bool = False, drop: int = 0
+    ) -> None:
+        """Put an object's blocks here, between the text before it and the text after it.
+
+        `drop` is how far under the paragraph's top the object floats. Under the first line, it follows the paragraph.
+        """
         captions = tuple(_as_caption(block) for block in caption.finish()) if caption else ()
         blocks = captions + blocks if caption_first else blocks + captions
         if not blocks:
             return
         if self._change is not None:
             self._change.texts.append(f"\n{text_of(blocks)}")
-        if not self.deleting:
+        if self.deleting:
+            return
+        if drop >= _LINE_HEIGHT:
+            self._floats.append((drop, blocks))
+        else:
             self._break()
             self._blocks.extend(blocks)
 
     def end(self) -> None:
-        if self._joins_next or (self._change and self.deleting):
+        if (self._joins_next or (self._change and self.deleting)) and not self._floats:
             self._joins_next = False
             if self._change is not None:
                 self._change.texts.append("\n")
             return
+        self._joins_next = False
         self._break()
         # An empty paragraph takes a number too, and a table's first column is often nothing else.
         if self._shape.head and (marker := self._take_marker()) and self.depth and self._shape.head != BULLET:
             self._blocks.append(Paragraph((marker,), self.context.location))
+        if self._floats:
+            self._place_floats()
 
     def single_run(self, text: str, para_shape: int, style: int, char_shape: int) -> None:
         """`begin`, `text` and `end` in one short step, for the commonest paragraph."""
@@ -135,6 +150,8 @@ class Flow:
             self.end_change()
         if self._run or self._parts:
             self._break()
+        if self._floats:
+            self._place_floats()
         while self._fields:
             self.end_field()
         return tuple(self._blocks)
@@ -173,6 +190,11 @@ class Flow:
             self._joins_next = True
         if text := standard_text("".join(change.texts)).strip("\n"):
             self.context.changes.append(Change(change.kind, text, change.location, change.author))
+
+    def _place_floats(self) -> None:
+        for _, blocks in sorted(self._floats, key=itemgetter(0)):
+            self._blocks.extend(blocks)
+        self._floats.clear()
 
     def _close_run(self) -> None:
         if self._run:

@@ -12,6 +12,8 @@ from munseo.converters.readers.hangul.numbering import format_mark
 from munseo.converters.readers.hwp5.records import character, raw_string, string, uint16, uint32, without_controls
 
 _FILLED: Final = 1 << 15
+_PLACEMENT: Final = 0b1111_1001  # vertical alignment, what it is measured from, and "treat as a character"
+_FROM_PARAGRAPH_TOP: Final = 2 << 3
 _FORM_PROPERTY: Final = re.compile(r"(\w{1,40}):(wstring|int|bool|set):(-?\d{1,10})[: ]")
 
 
@@ -48,6 +50,12 @@ def memo_number(record: bytes) -> int:
 def parameter_name(data: bytes, offset: int) -> str:
     """The name of a field or a cell: the one string item of a parameter set."""
     return string(data, offset + 10) if data[offset + 6 : offset + 10] == b"\x00\x40\x01\x00" else ""
+
+
+def drop(record: bytes) -> int:
+    """How far under its paragraph's top an object floats."""
+    floats = uint32(record, 4) & _PLACEMENT == _FROM_PARAGRAPH_TOP
+    return int.from_bytes(record[8:12], "little", signed=True) if floats else 0
 
 
 def automatic_number(record: bytes) -> str:

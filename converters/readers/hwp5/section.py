@@ -106,7 +106,7 @@ class SectionReader:
         record = records.take()
         kind = record[3::-1]
         if kind == b"tbl ":
-            self._table(flow, level)
+            self._table(flow, level, controls.drop(record))
         elif kind in (b"gso ", b"eqed", b"form"):
             self._object(flow, level, string(record, 44))
         elif kind.startswith(b"%"):
@@ -169,7 +169,7 @@ class SectionReader:
         comes_first = not uint32(records.data, records.start + 8) & 1
         return self._list(flow.child()), comes_first
 
-    def _table(self, flow: Flow, level: int) -> None:
+    def _table(self, flow: Flow, level: int, drop: int) -> None:
         records = self._records
         table = TableBuilder(flow)
         caption, caption_first = self._caption(flow, level)
@@ -180,7 +180,7 @@ class SectionReader:
                 if records.tag == PARA_HEADER:
                     objects.warn_unread(flow, "A damaged cell")
                 records.advance()
-        flow.anchor(table.finish(), caption, caption_first)
+        flow.anchor(table.finish(), caption, caption_first, drop)
 
     def _cell(self, table: TableBuilder, flow: Flow) -> None:
         records = self._records

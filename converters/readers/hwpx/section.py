@@ -165,7 +165,7 @@ class SectionReader:
             for cell in row:
                 if local_name(cell.tag) == "tc":
                     self._cell(cell, row_index, table, flow)
-        flow.anchor(table.finish(), caption, caption_first)
+        flow.anchor(table.finish(), caption, caption_first, _drop(element))
 
     def _cell(self, cell: Element, row: int, table: TableBuilder, flow: Flow) -> None:
         column, row_span, column_span = 0, 1, 1
@@ -235,6 +235,16 @@ def _single_run(paragraph: Element) -> tuple[str, tuple[int, int, int]] | None:
         text = element.text or ""
     shape, style = integer(paragraph.get("paraPrIDRef")), integer(paragraph.get("styleIDRef"))
     return text, (shape, style, integer(run.get("charPrIDRef")))
+
+
+def _drop(element: Element) -> int:
+    """How far under its paragraph's top an object floats."""
+    position = child(element, "pos")
+    if position is None or flag(position, "treatAsChar"):
+        return 0
+    offset = number(position, "vertOffset")
+    is_from_top = position.get("vertRelTo") == "PARA" and position.get("vertAlign", "TOP") == "TOP"
+    return offset if is_from_top and offset < 1 << 31 else 0  # a negative offset is written unsigned
 
 
 def _automatic_number(element: Element) -> str:

@@ -75,6 +75,12 @@ def test_text_around_nested_tables_keeps_its_order():
     ]  # fmt: skip
 
 
+def test_a_table_that_floats_under_its_label_follows_it():
+    floating = h.control("tbl ", struct.pack("<Ii32x", 2 << 3, 2400), [(77, 0, bytes(22)), *h.cell(0, 0, "cell")])
+
+    assert lines(hwp5([floating, "label"], "next")) == ["label", "cell", "next"]
+
+
 def test_cells_keep_spans_names_and_paragraphs():
     cells = [h.cell(0, 0, "a", "b", row_span=2), h.cell(0, 1, "c"), h.cell(1, 1, "홍길동", name="성명")]
     document = read_document(hwp5(h.table_of(cells)))

@@ -80,6 +80,16 @@ def test_text_around_nested_objects_keeps_its_order():
     ]
 
 
+@pytest.mark.parametrize(
+    ("as_char", "offset", "order"),
+    [(0, 2400, ["label", "cell"]), (1, 2400, ["cell", "label"]), (0, 2**32 - 5, ["cell", "label"])],
+)
+def test_a_table_that_floats_under_its_label_follows_it(as_char, offset, order):
+    position = f'<hp:pos treatAsChar="{as_char}" vertRelTo="PARA" vertAlign="TOP" vertOffset="{offset}"/>'
+
+    assert lines(hwpx([x.table([["cell"]], position), "label"])) == order
+
+
 def test_tables_are_numbered_as_an_edit_counts_them():
     one = x.table([["a", "b"]])
     apart = [x.control("header", one), x.control("footNote", one), *x.field("MEMO", "", inside=x.sub_list(one))]
