@@ -37,7 +37,8 @@ class Rank(IntEnum):
 _ROMAN: Final = r"[Ⅰ-Ⅻ]+|X?(?:I[VX]|VI{0,3}|I{1,3})(?=[. ] ?[^\W\dA-Za-z])"  # in Latin letters, only before Korean
 MARK: Final = re.compile(
     r"(?P<PART>제\s*\d+\s*[편부](?:\s|$))"
-    rf"|(?P<CHAPTER>제\s*\d+\s*장(?:의\s*\d+)?(?:[.\s]|$)|(?:{_ROMAN})[.\s]\s*(?=\S)|부\s*칙\s*(?:[<(]|$))"
+    rf"|(?P<CHAPTER>제\s*\d+\s*장(?:의\s*\d+)?(?:[.\s]|$)|(?:{_ROMAN})[.\s]\s*(?=\S)|부\s*칙\s*(?:[<(]|$)"
+    r"|(?i:chapter)\s+\d+\.\s)"
     r"|(?P<SECTION>제\s*\d+\s*절(?:의\s*\d+)?(?:[.\s]|$))"
     r"|(?P<SUBSECTION>제\s*\d+\s*관(?:\s|$))"
     r"|(?P<ARTICLE>제\s*\d+\s*조(?:의\s*\d+)?\s*[(（【\[][^\n]{1,60}?[)）】\]](?=[\s①]|$))"

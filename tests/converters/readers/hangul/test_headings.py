@@ -45,6 +45,11 @@ def test_levels_follow_the_marks_that_the_document_uses():
     assert outline(*items) == ["# 업무 계획", "## Ⅰ. 개요", "### 1. 배경", "#### 가. 현황", "### 2. 목표", "## Ⅱ. 과제"]
 
 
+@pytest.mark.parametrize("line", ["II. 과제", "제2절 신고", "부칙 <제1호>", "Chapter 2. 개괄"])
+def test_a_section_mark_is_enough(line):
+    assert outline(line, BODY) == [f"# {line}"]
+
+
 def test_articles_are_split_from_their_text():
     blocks = blocks_of(
         "제1장", "총칙", "제1조(목적) 이 법은 정한다.", "제2조의2(정의)① 뜻은 같다.", "제3조(적용)", BODY
