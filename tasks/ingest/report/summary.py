@@ -1,0 +1,144 @@
+"""What the report shows, gathered in one pass. Every count is exact, and every list has a cap."""
+
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from munseo.converters.errors import ErrorCode
+from munseo.tasks.ingest.manifest import ManifestLine
+
+FILES_FOR_A_MESSAGE = 25
+CAUSES_FOR_A_CODE = 8
+WARNING_KINDS = 25
+GONE_FILES = 200
+SLOWEST_FILES = 10
+CONVERTED_FILES = 1000
+# Far more are counted than shown, so that a common message still wins when rare ones come before it.
+_KINDS_COUNTED = 500
+_PARTICULARS = re.compile(r"""\d(?<![A-Za-z-]\d)\d*(?:(?:[.,–-]|, )\d+)*|'(?<!\w')[^']*'|"[^"]*"|“[^”]*”""")
+
+
+@dataclass(slots=True)
+class Outcomes:
+    clean: int = 0
+    warned: int = 0
+    unsupported: int = 0
+    failed: int = 0
+    size: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.clean + self.warned + self.unsupported + self.failed
+
+
+@dataclass(slots=True)
+class Kind:
+    """Messages that differ only in their numbers and names."""
+
+    heading: str  # the message while they are all the same; after that, what they have in common
+    count: int = 0
+    examples: list[tuple[ManifestLine, str]] = field(default_factory=list)
+
+
+class Messages:
+    def __init__(self) -> None:
+        self.count = 0
+        self._kinds: dict[str, Kind] = {}
+
+    def add(self, line: ManifestLine, message: str) -> None:
+        self.count += 1
+        pattern = _pattern(message.replace(line.source, "…") if "." in line.source else message)
+        kind = self._kinds.get(pattern)
+        if kind is None:
+            if len(self._kinds) == _KINDS_COUNTED:
+                return
+            kind = self._kinds[pattern] = Kind(message)
+        kind.count += 1
+        if kind.heading != message:
+            kind.heading = pattern
+        if kind.count <= FILES_FOR_A_MESSAGE:
+            kind.examples.append((line, message))
+
+    def commonest(self, limit: int) -> list[Kind]:
+        return heapq.nlargest(limit, self._kinds.values(), key=lambda kind: kind.count)
+
+
+@dataclass(slots=True)
+class Problem:
+    code: ErrorCode
+    status: str
+    count: int
+    causes: list[Kind]
+
+
+@dataclass(slots=True)
+class Summary:
+    outcomes: Outcomes
+    formats: list[tuple[str, Outcomes]]
+    problems: list[Problem]
+    warning_count: int
+    warnings: list[Kind]
+    gone: list[ManifestLine]
+    slowest: list[ManifestLine]
+    converted: list[ManifestLine]
+
+
+def summarise(lines: Iterable[ManifestLine]) -> Summary:
+    formats: defaultdict[str, Outcomes] = defaultdict(Outcomes)
+    errors: defaultdict[tuple[str, ErrorCode], Messages] = defaultdict(Messages)
+    warnings = Messages()
+    gone: list[ManifestLine] = []
+    converted: list[ManifestLine] = []
+    slowest: list[tuple[float, int, ManifestLine]] = []
+
+    for place, line in enumerate(lines):
+        if line.gone:
+            if len(gone) < GONE_FILES:
+                gone.append(line)
+            continue
+        _count(line, formats[line.source_format])
+        if line.error:
+            errors[line.status, line.error.code].add(line, line.error.message)
+        elif len(converted) < CONVERTED_FILES:
+            converted.append(line)
+        for warning in line.warnings:
+            warnings.add(line, warning)
+        if len(slowest) < SLOWEST_FILES:
+            heapq.heappush(slowest, (line.seconds, -place, line))
+        elif line.seconds > slowest[0][0]:
+            heapq.heapreplace(slowest, (line.seconds, -place, line))
+
+    problems = [
+        Problem(code, status, messages.count, messages.commonest(CAUSES_FOR_A_CODE))
+        for (status, code), messages in errors.items()
+    ]
+    return Summary(
+        outcomes=Outcomes(*(sum(getattr(one, name) for one in formats.values()) for name in Outcomes.__match_args__)),
+        formats=sorted(formats.items(), key=lambda entry: -entry[1].total),
+        problems=sorted(problems, key=lambda problem: (problem.status != "failed", -problem.count)),
+        warning_count=warnings.count,
+        warnings=warnings.commonest(WARNING_KINDS),
+        gone=gone,
+        slowest=[line for seconds, _, line in sorted(slowest, reverse=True) if seconds],
+        converted=converted,
+    )
+
+
+def _count(line: ManifestLine, outcomes: Outcomes) -> None:
+    outcomes.size += line.size
+    if line.status == "failed":
+        outcomes.failed += 1
+    elif line.status == "unsupported":
+        outcomes.unsupported += 1
+    elif line.warnings:
+        outcomes.warned += 1
+    else:
+        outcomes.clean += 1
+
+
+@lru_cache(maxsize=1024)
+def _pattern(message: str) -> str:
+    return _PARTICULARS.sub("…", message)
