@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 from munseo.converters.errors import InvalidOperation
+from munseo.converters.readers.sheets.addresses import MAX_COLUMNS, MAX_ROWS
 from munseo.converters.schema import (
     AddSheet,
     AppendParagraph,
@@ -39,6 +40,11 @@ class Editor(ABC):
             raise InvalidOperation(f"This format does not have that operation. It has: {offered}.")
         changes: int = method(operation)
         return changes
+
+
+def check_position(row: int, column: int) -> None:
+    if row > MAX_ROWS or column > MAX_COLUMNS:
+        raise InvalidOperation(f"A sheet ends at row {MAX_ROWS:,} and column {MAX_COLUMNS:,}. Use a cell within those.")
 
 
 def xml_text(text: str) -> str:

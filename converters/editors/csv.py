@@ -3,8 +3,8 @@
 import re
 
 from munseo.converters.csv_values import csv_text
+from munseo.converters.editors.base import check_position
 from munseo.converters.editors.text import PlainEditor
-from munseo.converters.editors.xlsx.references import check_position
 from munseo.converters.errors import InvalidOperation
 from munseo.converters.readers.csv import sniff_dialect
 from munseo.converters.schema import AppendRows, CellValue, GridOperation, SetCell
@@ -53,6 +53,10 @@ class CsvEditor(PlainEditor):
 
     def save(self) -> bytes:
         self.text = self._preamble + "".join(map(str.__add__, self._rows, self._endings))
+        if self.source.data.isascii() and not self.text.isascii() and not self.source.options.encoding:
+            self.source.warn(
+                "The file was ASCII and is now UTF-8 with no byte order mark. In Excel, import it as UTF-8."
+            )
         return super().save()
 
     def _insert(self, index: int, rows: list[str]) -> None:

@@ -14,7 +14,7 @@ from munseo.converters.editors.base import xml_text
 from munseo.converters.editors.elements import remove
 from munseo.converters.editors.matching import Search
 
-OBJECT = "\0"  # the text of an equation or symbol: no match crosses it, and no edit removes it
+OBJECT = "\0"  # the text of an equation or page break: no match crosses it, and no edit removes it
 
 
 class Piece(NamedTuple):
@@ -31,6 +31,7 @@ class Markup(ABC):
 
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
+        self._texts: dict[Element, str] = {}  # spares a job of many replacements a walk of every run for each
 
     @abstractmethod
     def pieces(self, paragraph: Element) -> list[Piece]: ...
@@ -45,8 +46,12 @@ class Markup(ABC):
         for paragraph, *copies in paragraphs:
             if search.done:
                 return
+            if paragraph not in self._texts:
+                self._texts[paragraph] = text_of(self.pieces(paragraph))
+            if not search.pattern.search(self._texts[paragraph]):
+                continue
             pieces = self.pieces(paragraph)
-            if spans := search.take(text_of(pieces), _inside_prompts(pieces)):
+            if spans := search.take(self._texts.pop(paragraph), _inside_prompts(pieces)):
                 self._splice(pieces, spans, new_text)
                 for copy in copies:
                     pieces = self.pieces(copy)
@@ -54,6 +59,7 @@ class Markup(ABC):
 
     def overwrite(self, pieces: Sequence[Piece], text: str) -> None:
         """Give `text` to the first piece that has any, and empty the others."""
+        self._texts.clear()
         first = next((piece for piece in pieces if piece.text.strip()), pieces[0])
         for piece in pieces:
             self.write(piece, text if piece is first else "")

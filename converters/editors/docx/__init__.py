@@ -41,16 +41,22 @@ class DocxEditor(Editor):
         # No operation adds or removes a table, so a job of many cells lays each one out once.
         self._tables = with_copies(self._stories[0], "tbl")
         self._laid_out: dict[Element, WordTable] = {}
+        self._paragraphs: list[list[Element]] | None = None
 
     def apply(self, operation: Operation) -> int:
+        if not isinstance(operation, ReplaceText):
+            self._paragraphs = None
         changes = super().apply(operation)
         self._bindings.synchronise()
         return changes
 
     def replace_text(self, operation: ReplaceText) -> int:
         search = Search(operation)
-        for story in self._stories:
-            self._markup.replace(with_copies(story, "p"), search, operation.new_text)
+        if self._paragraphs is None:  # the reading above ruby counts as one
+            self._paragraphs = [
+                it for story in self._stories for name in ("p", "rt") for it in with_copies(story, name)
+            ]
+        self._markup.replace(self._paragraphs, search, operation.new_text)
         return search.total()
 
     def append_paragraph(self, operation: AppendParagraph) -> int:

@@ -4,7 +4,7 @@ import re
 
 from munseo.converters.containers.xml import Element
 from munseo.converters.editors.base import composed, listing
-from munseo.converters.editors.docx.markup import WordMarkup, end_prompt, setting
+from munseo.converters.editors.docx.markup import WordMarkup, box_character, end_prompt, setting
 from munseo.converters.editors.elements import add, ancestor, local, owned, qualified
 from munseo.converters.editors.fields import is_ticked
 from munseo.converters.editors.runs import editable, text_of
@@ -53,7 +53,10 @@ class Control:
             self._markup.set_paragraphs(paragraphs, text)
         else:
             pieces = editable(self._markup.pieces_within(content, self.element))
-            self._markup.overwrite(pieces or [self._markup.new_piece(self._home(content), self.find("rPr"))], text)
+            pieces = pieces or [
+                self._markup.new_piece(self._home(content), self.find("rPr"))._replace(field=self.element)
+            ]
+            self._markup.overwrite(pieces, text)
 
     def _home(self, content: Element) -> Element:
         """Where an empty control's run goes: a control between paragraphs needs a paragraph for it."""
@@ -63,7 +66,7 @@ class Control:
     def _accept(self, text: str) -> str:
         """Bring the control's own state in line with the text, and return what it then shows."""
         if (box := self.find("checkbox")) is not None:
-            return self._tick(box, is_ticked(self.name, text))
+            return self._box_text(box, is_ticked(self.name, text))
         if (date := self.find("date")) is not None:
             date.attrib.pop(qualified(date, "fullDate"), None)
             if re.fullmatch(r"\d{4}-(?:0[1-9]|1[0-2])-(?:[012]\d|3[01])", text):
@@ -82,13 +85,10 @@ class Control:
                     return shown
         raise InvalidOperation(f'The field "{self.name}" is a list. Give one of: {listing(self.choices)}.')
 
-    def _tick(self, box: Element, ticked: bool) -> str:
-        if (checked := box.find("{*}checked")) is None:
-            box.insert(0, checked := add(box, "checked"))
-        checked.set(qualified(checked, "val"), str(int(ticked)))
-        state = "checkedState" if ticked else "uncheckedState"
-        if font := setting(box, state, "font"):
+    def _box_text(self, box: Element, ticked: bool) -> str:
+        """Each state may have its own font, and its character means nothing in another."""
+        if font := setting(box, "checkedState" if ticked else "uncheckedState", "font"):
             for fonts in self.element.iterfind("{*}sdtContent//{*}r/{*}rPr/{*}rFonts"):
                 for script in ("ascii", "hAnsi", "eastAsia"):
                     fonts.set(qualified(fonts, script), font)
-        return chr(int(setting(box, state) or ("2612" if ticked else "2610"), 16))
+        return box_character(box, ticked=ticked)

@@ -16,10 +16,12 @@ from munseo.converters.editors.elements import (
     remove,
 )
 from munseo.converters.editors.runs import OBJECT, Markup, Piece, editable, segments, substitute
+from munseo.converters.readers.ooxml.markup import integer
+from munseo.converters.readers.ooxml.symbols import symbol_character
 
 REVISIONS = ("ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange", "tcPrChange", "trPrChange", "tblPrExChange")
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-", "softHyphen": "", "sym": OBJECT}
-# Deleted text, the reading above ruby, properties, and objects whose paragraphs are visited in their own turn.
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-", "softHyphen": ""}
+# Deleted text, properties, and what is visited in its own turn: the reading above ruby, and objects' paragraphs.
 _NOT_TEXT = frozenset(("del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "sdtEndPr", "drawing", "pict", "object", "p"))
 _BLANK = frozenset(("pPr", "proofErr"))
 
@@ -37,6 +39,11 @@ def shows_prompt(control: Element | None) -> bool:
 
 def field_mark(element: Element) -> str | None:
     return element.get(qualified(element, "fldCharType"))
+
+
+def box_character(box: Element, *, ticked: bool) -> str:
+    code = setting(box, "checkedState" if ticked else "uncheckedState")
+    return chr(int(code, 16)) if code else "☒" if ticked else "☐"
 
 
 class WordMarkup(Markup):
@@ -60,10 +67,13 @@ class WordMarkup(Markup):
         self.archive.touch(piece.element)
         if piece.is_prompt and (control := ancestor(piece.element, "sdt")) is not None:
             end_prompt(control)
+        if text and piece.field is not None and (box := piece.field.find("{*}sdtPr/{*}checkbox")) is not None:
+            if (checked := box.find("{*}checked")) is None:
+                box.insert(0, checked := add(box, "checked"))
+            checked.set(qualified(checked, "val"), "0" if text in ("☐", box_character(box, ticked=False)) else "1")
         run = parent_of(piece.element)
         substitute(piece.element, (_element(run, segment) for segment in segments(text)))
-        if local(run) == "r" and all(local(child) == "rPr" for child in run):
-            remove(run)
+        remove_if_empty(run)
 
     def set_paragraphs(self, paragraphs: Sequence[Element], text: str) -> None:
         """Make `text` all the text of these paragraphs. Pictures, notes, bookmarks and tables among them stay."""
@@ -84,6 +94,11 @@ class WordMarkup(Markup):
         return Piece("", add(run, "t"))
 
 
+def remove_if_empty(run: Element) -> None:
+    if local(run) == "r" and all(local(child) in ("rPr", "lastRenderedPageBreak") for child in run):
+        remove(run)
+
+
 def end_prompt(control: Element) -> None:
     """Make a control's text its value, which has the control's own formatting instead of the prompt's grey."""
     if not shows_prompt(control):
@@ -102,7 +117,7 @@ def _leaves(parent: Element, field: Element | None) -> Iterator[tuple[Element, E
     """The elements that stand for text or mark a field, each with the control or simple field around it."""
     for child in parent:
         name = local(child)
-        if name in ("t", "br", "fldChar", "oMath", "oMathPara") or name in _CHARACTERS:
+        if name in ("t", "br", "sym", "fldChar", "oMath", "oMathPara") or name in _CHARACTERS:
             yield child, field
         elif name == "AlternateContent":
             if child.find("{*}Choice/{*}symEx") is not None:  # an emoji
@@ -119,6 +134,9 @@ def _text(element: Element) -> str:
             return element.text or ""
         case "br":
             return OBJECT if element.get(qualified(element, "type")) in ("page", "column") else "\n"
+        case "sym":
+            code = integer(element.get(qualified(element, "char")), base=16)
+            return symbol_character(code, element.get(qualified(element, "font"), ""))
         case "AlternateContent":
             return element.findtext("{*}Fallback/{*}t") or OBJECT
     return _CHARACTERS.get(name, OBJECT)

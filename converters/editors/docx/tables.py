@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from munseo.converters.containers.xml import Element
-from munseo.converters.editors.docx.markup import REVISIONS, WordMarkup, field_mark, setting
+from munseo.converters.editors.docx.markup import REVISIONS, WordMarkup, field_mark, remove_if_empty, setting
 from munseo.converters.editors.elements import add, add_copy, local, make, owned, parent_of, remove, unwrap
 from munseo.converters.editors.grid import Grid, Slot, text_at
+from munseo.converters.editors.runs import substitute
 
 _NOT_INHERITED = (*REVISIONS, "cellIns", "cellDel", "cellMerge", "vMerge", "tblHeader", "cnfStyle", "sectPr", "hidden")
 
@@ -84,12 +85,14 @@ def _continues(properties: Element | None, merge: str) -> bool:
 
 
 def _unlink(paragraphs: Sequence[Element]) -> None:
-    """A new value must not lead to the old link's address, nor be overwritten when Word updates its fields."""
+    """A new value must not keep the old one's link or ruby, nor be overwritten when Word updates its fields."""
     open_fields: list[list[Element]] = []
     for paragraph in paragraphs:
         for wrapper in (*owned(paragraph, "hyperlink", "txbxContent"), *owned(paragraph, "fldSimple", "txbxContent")):
             remove(*wrapper.iterchildren("{*}fldData"))
             unwrap(wrapper)
+        for ruby in owned(paragraph, "ruby", "txbxContent"):
+            substitute(ruby, ruby.findall("{*}rubyBase/{*}r/{*}t"))
         for part in [part for run in owned(paragraph, "r", "txbxContent") for part in run]:
             if field_mark(part) == "begin":
                 open_fields.append([])
@@ -105,5 +108,4 @@ def _remove_field(marks: list[Element]) -> None:
         for mark in marks:
             run = parent_of(mark)
             remove(mark)
-            if all(local(child) == "rPr" for child in run):
-                remove(run)
+            remove_if_empty(run)

@@ -16,7 +16,15 @@ from munseo.converters.editors.matching import Search
 from munseo.converters.editors.refusals import distribution, encrypted
 from munseo.converters.editors.runs import editable, text_of
 from munseo.converters.readers.hwpx.parts import Parts
-from munseo.converters.schema import AppendParagraph, AppendRows, FillFields, GridOperation, ReplaceText, SetCell
+from munseo.converters.schema import (
+    AppendParagraph,
+    AppendRows,
+    FillFields,
+    GridOperation,
+    Operation,
+    ReplaceText,
+    SetCell,
+)
 from munseo.converters.source import Source
 
 _MANIFEST, _CONTENTS, _HEADER = "META-INF/manifest.xml", "Contents/content.hpf", "Contents/header.xml"
@@ -44,14 +52,21 @@ class HwpxEditor(Editor):
         # No operation adds or removes a table, so a job of many cells lays each one out once.
         self._tables = [table for root in self._sections for table in root.iter("{*}tbl") if _is_body(table)]
         self._laid_out: dict[Element, HangulTable] = {}
+        self._paragraphs: list[list[Element]] | None = None
         self._old_opening = self._opening()
+
+    def apply(self, operation: Operation) -> int:
+        if not isinstance(operation, ReplaceText):
+            self._paragraphs = None
+        return super().apply(operation)
 
     def replace_text(self, operation: ReplaceText) -> int:
         search = Search(operation)
-        paragraphs = [group for root in self._roots for group in with_copies(root, "p")]
-        # Headers are stored in the first paragraph, but the first match is the body's.
-        paragraphs.sort(key=lambda group: not _is_body(group[0]))
-        self._markup.replace(paragraphs, search, operation.new_text)
+        if self._paragraphs is None:
+            found = (group for root in self._roots for group in with_copies(root, "p"))
+            # Headers are stored in the first paragraph, but the first match is the body's.
+            self._paragraphs = sorted(found, key=lambda group: not _is_body(group[0]))
+        self._markup.replace(self._paragraphs, search, operation.new_text)
         return search.total()
 
     def append_paragraph(self, operation: AppendParagraph) -> int:

@@ -84,6 +84,9 @@ def _extent(field: Element) -> tuple[list[Element], set[Element]]:
             elif depth:
                 inside.add(element)
         paragraph = next(paragraph.itersiblings("{*}p"), None)
+    # Converters lose end marks. In a cell or box the field runs to the end; in the body that would be everything.
+    if ancestor(field, "subList") is not None:
+        return paragraphs, inside
     raise InvalidOperation(
         f'The field "{field.get("name")}" has no end mark, so its extent is unknown. Use replace_text for its text.'
     )

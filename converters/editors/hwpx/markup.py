@@ -9,7 +9,7 @@ from munseo.converters.editors.runs import OBJECT, Markup, Piece, editable, segm
 from munseo.converters.readers.hangul.fields import ClickHere
 
 _CHARACTERS = {"tab": "\t", "lineBreak": "\n", "nbSpace": " ", "fwSpace": " ", "hypen": "-", "hyphen": "-"}
-_IN_THE_LINE = frozenset(("equation", "compose", "dutmal", "tbl"))
+_IN_THE_LINE = frozenset(("equation", "compose", "tbl"))
 _TAB = {"width": "4000", "leader": "0", "type": "1"}  # left-aligned; Hangul measures it again
 
 
@@ -69,6 +69,12 @@ class HangulMarkup(Markup):
             piece.field.set("dirty", "1")
             if piece.is_prompt:
                 _take_look(element, piece.field)
+        if local(element) == "dutmal":  # text with a reading above it
+            if text:
+                next(element.iterchildren("{*}mainText")).text = text
+            else:
+                remove(element)
+            return
         if local(element) == "t":
             element.text = None
             _insert(element, 0, text)
@@ -115,6 +121,8 @@ def _text(element: Element, *, is_mark: bool) -> str | None:
         return _CHARACTERS.get(name, "") + (element.tail or "")
     if name == "t":
         return element.text or ""
+    if name == "dutmal":
+        return element.findtext("{*}mainText")
     return OBJECT if name in _IN_THE_LINE or name in _CHARACTERS else None
 
 

@@ -79,6 +79,7 @@ class HangulTable:
 def set_cell_text(cell: Element, text: str, markup: HangulMarkup) -> None:
     holder = next(cell.iterchildren("{*}subList"))
     if paragraphs := holder.findall("{*}p"):
+        markup.archive.touch(cell)
         _unlink(paragraphs)
         markup.set_paragraphs(paragraphs, text)
     else:
@@ -89,7 +90,10 @@ def _unlink(paragraphs: Sequence[Element]) -> None:
     """A new value must not lead to the old link's address, nor be overwritten when Hangul recalculates."""
     starts = {}
     for mark in [element for paragraph in paragraphs for element in contents(paragraph)]:
-        if local(mark) == "fieldBegin" and mark.get("type") in ("HYPERLINK", "FORMULA", "CROSSREF"):
+        if local(mark) in ("compose", "dutmal"):  # decorated characters, which are part of the old value
+            drop_layout(ancestor(mark, "p"))
+            remove(mark)
+        elif local(mark) == "fieldBegin" and mark.get("type") in ("HYPERLINK", "FORMULA", "CROSSREF"):
             starts[mark.get("id")] = mark
         elif local(mark) == "fieldEnd" and mark.get("beginIDRef") in starts:
             for end in (starts.pop(mark.get("beginIDRef")), mark):

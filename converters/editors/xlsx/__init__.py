@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from munseo.converters.containers.xml import Element
 from munseo.converters.editors.archive import Archive
-from munseo.converters.editors.base import Editor, listing
-from munseo.converters.editors.xlsx.references import Area, address, check_position, rewrite_areas
+from munseo.converters.editors.base import Editor, check_position, listing
+from munseo.converters.editors.xlsx.references import Area, address, rewrite_areas
 from munseo.converters.editors.xlsx.sheet import Sheet
 from munseo.converters.editors.xlsx.staleness import Place, drop_stale_results
 from munseo.converters.editors.xlsx.tables import Table
@@ -40,27 +40,21 @@ class XlsxEditor(Editor):
 
     def append_rows(self, operation: AppendRows) -> int:
         sheet, rows = self._sheet(operation), operation.rows
-        width = max(map(len, rows))
         last = sheet.last_filled_row(MAX_ROWS + 1)
-        tables = [table for table in self._tables(sheet) if table.area.bottom >= last >= table.area.top]
-        totals = last if any(it.has_totals and it.area.bottom == last and it.area.left <= width for it in tables) else 0
+        tables = [it for it in self._tables(sheet) if it.area.top <= last <= it.area.bottom and _reach(rows, it.area)]
+        totals = last if any(table.has_totals and table.area.bottom == last for table in tables) else None
         if totals:
             last = sheet.last_filled_row(totals)
         last = max([last, *(merge.bottom for merge in sheet.merges if merge.top <= last)])
         bottom = last + len(rows)
-        check_position(bottom + bool(totals), width)
-        if totals and bottom >= totals:
-            move_totals_row(self._workbook, sheet, totals, bottom + 1)
-            self._lost_formula = True
-            self._changed += ((sheet.name.lower(), bottom + 1, column) for column in sheet.cells(bottom + 1))
-            sheet.cover(Area(bottom + 1, 1, bottom + 1, 1))
+        check_position(bottom + bool(totals), max(map(len, rows)))
+        if totals and totals <= bottom:
+            self._move_totals(sheet, totals, bottom + 1)
         for table in tables:
-            if table.has_totals and table.area.bottom == totals <= bottom:
-                self._extend(table, bottom + 1)
-            elif not table.has_totals and table.area.bottom < bottom and table.area.left <= width:
+            if table.area.bottom < bottom:
                 self._extend(table, bottom)
         self._extend_filter(sheet, last, bottom)
-        self._write_rows(sheet, last + 1, rows, [table for table in tables if table.area.left <= width])
+        self._write_rows(sheet, last + 1, rows, tables)
         return len(rows)
 
     def add_sheet(self, operation: AddSheet) -> int:
@@ -145,6 +139,20 @@ class XlsxEditor(Editor):
             self._archive.touch(table.root)
         return value
 
+    def _move_totals(self, sheet: Sheet, old: int, new: int) -> None:
+        crossing = [table for table in self._tables(sheet) if table.area.top <= old <= table.area.bottom]
+        if torn := [table.name for table in crossing if not table.has_totals or table.area.bottom != old]:
+            raise InvalidOperation(
+                f"The totals in row {old} would have to move down, but that row also runs through table "
+                f"{listing(torn)}. Insert blank rows above the totals in Excel first."
+            )
+        move_totals_row(self._workbook, sheet, old, new)
+        for table in crossing:
+            self._extend(table, new)
+        self._lost_formula = True
+        self._changed += ((sheet.name.lower(), new, column) for column in sheet.cells(new))
+        sheet.cover(Area(new, 1, new, 1))
+
     def _extend(self, table: Table, bottom: int) -> None:
         table.extend(bottom)
         self._archive.touch(table.root)
@@ -165,6 +173,10 @@ class XlsxEditor(Editor):
                 self._archive.touch(name)
 
 
+def _reach(rows: Rows, area: Area) -> bool:
+    return any(value is not None for row in rows for value in row[area.left - 1 : area.right])
+
+
 def _check_free(merges: Iterable[Area], arrays: dict[tuple[int, int], Area], row: int, column: int) -> None:
     for cause, areas in (("merged cell", merges), ("array formula of", arrays.values())):
         for area in areas:
@@ -176,7 +188,7 @@ def _check_free(merges: Iterable[Area], arrays: dict[tuple[int, int], Area], row
 
 
 def _data_styles(sheet: Sheet, row: int, tables: list[Table]) -> dict[int, str]:
-    """The styles of a row by column, for the rows after it to take. None where it is a header."""
+    """The styles of a row by column, for the rows after it to take. A header gives none."""
     if any(table.has_header and table.area.top == row for table in tables):
         return {}
     cells = sheet.cells(row)

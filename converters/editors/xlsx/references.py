@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from munseo.converters.errors import InvalidOperation
 from munseo.converters.readers.sheets.addresses import MAX_COLUMNS, MAX_ROWS, column_index, column_letters
 
 _CELL = r"\$?[A-Za-z]{1,3}\$?\d{1,7}"
@@ -50,11 +49,6 @@ class Area(NamedTuple):
     def __str__(self) -> str:
         first, last = address(self.top, self.left), address(self.bottom, self.right)
         return first if first == last else f"{first}:{last}"
-
-
-def check_position(row: int, column: int) -> None:
-    if row > MAX_ROWS or column > MAX_COLUMNS:
-        raise InvalidOperation(f"A sheet ends at row {MAX_ROWS:,} and column {MAX_COLUMNS:,}. Use a cell within those.")
 
 
 def position(text: str) -> tuple[int, int]:

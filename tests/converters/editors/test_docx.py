@@ -284,3 +284,23 @@ def test_a_value_that_the_store_cannot_take_unbinds_its_control(kind, path):
 def test_a_list_takes_only_its_choices():
     with pytest.raises(InvalidOperation, match='one of: "서울"'):
         edited(bound_docx(CHOICES), fill({"first": "부산"}))
+
+
+def test_replacing_a_check_box_s_character_ticks_it():
+    after = edited(docx(paragraph(control(run("☐"), CHECK_BOX))), replace("☐", "☒")).data
+
+    assert tree(after, MAIN).find(".//{*}checked").values() == ["1"]
+
+
+def test_symbols_and_ruby_are_part_of_a_cell_s_text():
+    ruby = f"<w:r><w:ruby><w:rt>{run('한자')}</w:rt><w:rubyBase>{run('漢字')}</w:rubyBase></w:ruby></w:r>"
+    before = docx(table(row(cell(paragraph('<w:r><w:sym w:font="Symbol" w:char="F061"/></w:r>', ruby)))))
+
+    assert lines_of(edited(before, replace("α", "a"), replace("한", "문")).data) == ["a漢字(문자)"]
+    assert lines_of(edited(before, set_cell(1, 1, "a")).data) == ["a"]
+
+
+def test_each_operation_sees_the_work_of_those_before_it():
+    operations = replace("a", "b"), replace("b", "c"), set_cell(1, 1, "d"), replace("d", "e")
+
+    assert lines_of(edited(docx(table(row("x")), paragraph("a")), *operations).data) == ["e", "c"]

@@ -150,3 +150,19 @@ def test_named_cells_and_form_controls_are_fields_too():
 
     assert {("셀", "a"), ("칸", "b")} < set(fields_of(after))
     assert b'value="CHECKED"' in members(after)[SECTION]
+
+
+def test_a_field_without_an_end_takes_the_rest_of_its_cell_but_never_of_the_body():
+    begin, _ = click_here("open")
+
+    assert lines_of(edited(hwpx([table([[[begin, "old"]]])], "rest"), fill({"open": "a"})).data) == ["a", "rest"]
+    with pytest.raises(InvalidOperation, match="no end mark"):
+        edited(hwpx([begin, "old"], "rest"), fill({"open": "a"}))
+
+
+def test_decorated_characters_are_text():
+    ruby = Xml("<hp:dutmal><hp:mainText>漢字</hp:mainText><hp:subText>한자</hp:subText></hp:dutmal>")
+    before = hwpx([table([[[Xml('<hp:compose composeText="1"/>'), ruby]]])])
+
+    assert "文字(한자)" in lines_of(edited(before, replace("漢", "文")).data)[0]
+    assert lines_of(edited(before, set_cell(1, 1, "a")).data) == ["a"]

@@ -58,3 +58,7 @@ def test_a_markdown_paragraph_follows_one_blank_line(before):
 
 def test_all_of_a_file_s_text_can_be_removed():
     assert edited(b"a", replace("a", ""), name="a.txt").data == b""
+
+
+def test_an_ascii_csv_that_gains_hangul_says_that_it_is_now_utf_8():
+    assert "UTF-8" in edited(b"a,b\n", append_rows(["한"]), name="a.csv").warnings[0]

@@ -2,6 +2,7 @@ import io
 
 import openpyxl
 import pytest
+from openpyxl.chart import BarChart, Reference
 
 from munseo.converters.errors import InvalidOperation
 from munseo.converters.model import Table
@@ -88,7 +89,8 @@ def test_new_cells_take_their_place_in_order_and_the_style_of_their_column_or_ro
 @pytest.mark.parametrize(
     "sheet",
     [
-        f'<x:worksheet xmlns:x="{MAIN}"><x:sheetData><x:row><x:c><x:v>1</x:v></x:c></x:row></x:sheetData></x:worksheet>',
+        f'<x:worksheet xmlns:x="{MAIN}"><x:sheetData><x:row><x:c><x:v>1</x:v></x:c></x:row></x:sheetData>'
+        "</x:worksheet>",
         f'<worksheet {NAMESPACES}><sheetData>\n <!-- <row r="9"> --> {rows([1])}\n</sheetData></worksheet>',
         f"<worksheet {NAMESPACES}><sheetData>{rows([1])}<row r='2' /></sheetData></worksheet>".encode("utf_16"),
     ],
@@ -244,3 +246,24 @@ def test_a_table_s_part_follows_its_header_and_totals_cells():
 def test_an_impossible_operation_is_refused_with_its_index(operation, message):
     with pytest.raises(InvalidOperation, match=rf"^operations\[0\] \({operation['op']}\): .*{message}"):
         edited(xlsx(ARRAY, after='<mergeCells><mergeCell ref="A5:B5"/></mergeCells>'), operation)
+
+
+def test_a_table_does_not_grow_with_rows_that_pass_beside_it():
+    before = with_table(rows(["Item", "Sum"], ["a", 1], ["b", 2]), "A1:B3")
+
+    assert changed_members(before, edited(before, append_rows([None, None, "note"])).data) == {SHEET}
+
+
+def test_a_chart_keeps_its_bytes_and_is_named_when_its_data_changes():
+    workbook, saved = openpyxl.Workbook(), io.BytesIO()
+    workbook.active.append([1, 2])
+    chart = BarChart()
+    chart.add_data(Reference(workbook.active, min_col=1, min_row=1))
+    workbook.active.add_chart(chart)
+    workbook.save(saved)
+
+    result = edited(saved.getvalue(), set_cell(1, 1, 5))
+
+    assert changed_members(saved.getvalue(), result.data) == {"xl/worksheets/sheet1.xml"}
+    assert "chart" in result.warnings[0]
+    assert edited(saved.getvalue(), set_cell(1, 2, 5)).warnings == ()
