@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +11,7 @@ import msgspec
 from munseo.converters.writers import OutlineEntry
 from munseo.tasks.jobs import ReadJob
 from munseo.tasks.policy import Policy
-from munseo.tasks.results import Landmark, Line
+from munseo.tasks.results import Landmark, Line, ReadResult
 
 _CONTEXT_CHARS = 200  # shown before a match that lies deep in a long line
 
@@ -59,6 +59,37 @@ def outline_window(outline: Sequence[OutlineEntry], job: ReadJob, policy: Policy
     return Window([], window, None)
 
 
+def joined(first: ReadResult, second: ReadResult) -> ReadResult:
+    """Two windows that follow each other, as one."""
+    tables = list(dict.fromkeys([*(first.tables or ()), *(second.tables or ())]))
+    outline = None if first.outline is None else [*first.outline, *(second.outline or ())]
+    parts = {"lines": first.lines + second.lines, "outline": outline, "tables": tables or None}
+    return first.model_copy(update={**parts, "next_offset": second.next_offset})
+
+
+def shortened(result: ReadResult, room: int) -> ReadResult | None:
+    """The start of a window that holds more than `room` characters; None if it fits."""
+    entries = [(line.number, line.text) for line in result.lines]
+    entries += [(entry.line, entry.text) for entry in result.outline or ()]
+    used = accumulate(len(text) + 1 for _, text in entries)
+    end = next((number for (number, _), size in zip(entries, used, strict=True) if size > room + 1), None)
+    if end is None:
+        return None
+    lines = [line for line in result.lines if line.number < end]
+    if end == entries[0][0]:  # some of it must be shown, or following `next_offset` would never end
+        lines = [_cut_again(line, room) for line in result.lines[:1]]
+        end = next((number for number, _ in entries if number > end), None)
+    kept = end or result.total_lines + 1
+    return result.model_copy(
+        update={
+            "lines": lines,
+            "outline": result.outline and [entry for entry in result.outline if entry.line < kept],
+            "tables": [table for table in result.tables or () if table.line < kept] or None,
+            "next_offset": end or result.next_offset,
+        }
+    )
+
+
 def _limit(job: ReadJob, policy: Policy) -> int:
     return min(job.limit or policy.read_limit, policy.read_limit)
 
@@ -89,3 +120,11 @@ def _cut(number: int, text: str, start: int, width: int) -> Line:
     end = start + width
     mark = f"… [cut: {len(text) - end} more characters; read offset={number} column={end + 1}]"
     return Line(number=number, text=text[start:end] + mark, column=column, next_column=end + 1)
+
+
+def _cut_again(line: Line, width: int) -> Line:
+    column = (line.column or 1) + width
+    if line.next_column and line.next_column <= column:  # only its mark is too long
+        return line
+    mark = f"… [cut: read offset={line.number} column={column}]"
+    return line.model_copy(update={"text": line.text[:width] + mark, "next_column": column})

@@ -1,0 +1,147 @@
+"""The client for threads."""
+
+import threading
+import weakref
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, as_completed
+from types import TracebackType
+from typing import Generic, Self, TypeVar, cast, overload
+
+from munseo.desk import Desk, names_roots, result_of
+from munseo.queues import roots_of
+from munseo.settings import BadSetting, Settings
+from munseo.storage.roots import Roots
+from munseo.tasks.jobs import AnyJob, CreateJob, EditJob, IngestJob, ReadJob
+from munseo.tasks.results import AnyResult, Counts, CreateResult, EditResult, IngestResult, JobRecord, ReadResult
+from munseo.worker.queue import QueueFull
+
+Result = TypeVar("Result", bound=AnyResult, covariant=True)
+
+
+class JobHandle(Generic[Result]):
+    """A submitted job."""
+
+    def __init__(self, client: "Client", job_id: str) -> None:
+        self.id = job_id
+        self._client = client
+        self._ending: Future[JobRecord] | None = None
+
+    def __repr__(self) -> str:
+        return f"JobHandle({self.id!r})"
+
+    def record(self) -> JobRecord:
+        """The job as it stands now."""
+        return self._final_record() or self._client._desk.queue.get(self.id)
+
+    def progress(self) -> Counts | None:
+        """An ingest's counts so far. None for other jobs, and before an ingest starts."""
+        record = self.record()
+        return record.result if isinstance(record.result, IngestResult) else record.progress
+
+    def wait(self, timeout: float | None = None) -> JobRecord:
+        """The record of the finished job, whatever its outcome. After `TimeoutError` the job goes on."""
+        try:
+            return self._watch().result(timeout)
+        except TimeoutError:
+            raise still_running(self.id, timeout) from None
+
+    def result(self, timeout: float | None = None) -> Result:
+        """Like `wait`, but gives the result, and raises the typed error of a job that has none."""
+        return cast(Result, result_of(self.wait(timeout)))
+
+    def cancel(self) -> JobRecord:
+        """A job that has finished, or has begun to write its result, is left as it is."""
+        return self._final_record() or self._client._desk.queue.cancel(self.id)
+
+    def _watch(self) -> Future[JobRecord]:
+        if self._ending is None:
+            self._ending = self._client._desk.queue.watch(self.id)
+        return self._ending
+
+    def _final_record(self) -> JobRecord | None:
+        ending = self._ending
+        return ending.result() if ending and ending.done() else None
+
+
+class Client:
+    """Runs jobs on the broker that the settings name, or else on this machine. Threads may share one."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        settings = settings or Settings.load()
+        self._desk = Desk(settings, _given_roots(settings), from_here=True)
+        self._local_endings: set[Future[JobRecord]] = set()
+        self._close_if_forgotten = weakref.finalize(self, _close_aside, self._desk)
+        self._close_if_forgotten.atexit = False  # sandboxes end with this process by themselves
+
+    @overload
+    def submit(self, job: ReadJob) -> JobHandle[ReadResult]: ...
+    @overload
+    def submit(self, job: CreateJob) -> JobHandle[CreateResult]: ...
+    @overload
+    def submit(self, job: EditJob) -> JobHandle[EditResult]: ...
+    @overload
+    def submit(self, job: IngestJob) -> JobHandle[IngestResult]: ...
+    def submit(self, job: AnyJob) -> JobHandle[AnyResult]:
+        return self._handle(self._desk.submit(job))
+
+    def submit_many(self, jobs: Iterable[AnyJob]) -> list[JobHandle[AnyResult]]:
+        """One bad location refuses them all. While the queue is full, it waits for its own jobs to make room."""
+        admitted = [self._desk.admit(job) for job in jobs]
+        handles: list[JobHandle[AnyResult]] = []
+        awaited = 0
+        while len(handles) < len(admitted):
+            try:
+                handles.append(self.submit(admitted[len(handles)]))
+            except QueueFull:
+                if awaited == len(handles):
+                    raise
+                handles[awaited].wait()
+                awaited += 1
+        return handles
+
+    def job(self, job_id: str) -> JobHandle[AnyResult]:
+        """A job by its id. On a broker, any producer's."""
+        return self._handle(self._desk.queue.get(job_id))
+
+    def as_completed(
+        self, jobs: Iterable[JobHandle[Result]], timeout: float | None = None
+    ) -> Iterator[JobHandle[Result]]:
+        """Each job as it finishes. `timeout` is for all of them together."""
+        by_ending = {job._watch(): job for job in jobs}
+        for ending in as_completed(by_ending, timeout):
+            yield by_ending[ending]
+
+    def close(self, *, wait: bool = True) -> None:
+        """Jobs on this machine are finished first, or without `wait` stopped. Jobs on a broker go on."""
+        self._close_if_forgotten.detach()
+        self._desk.close(wait=wait)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.close(wait=error is None)
+
+    def _handle(self, record: JobRecord) -> JobHandle[AnyResult]:
+        handle: JobHandle[AnyResult] = JobHandle(self, record.id)
+        # Local records go with the queue. Watching from the start keeps the outcome for after `close`.
+        if not self._desk.settings.broker_url:
+            ending = handle._watch()
+            self._local_endings.add(ending)
+            ending.add_done_callback(self._local_endings.discard)
+        return handle
+
+
+def still_running(job_id: str, timeout: float | None) -> TimeoutError:
+    return TimeoutError(f"Job {job_id} has not finished after {timeout} s. It goes on; wait again, or cancel it.")
+
+
+def _given_roots(settings: Settings) -> Roots | None:
+    if isinstance(settings.roots, str):  # each character would be a root, "/" among them
+        raise BadSetting('Settings.roots is a tuple of locations. Write roots=("/data",).')
+    return roots_of(settings) if names_roots(settings) else None
+
+
+def _close_aside(desk: Desk) -> None:
+    # The collector may run on one of the threads that closing waits for.
+    threading.Thread(target=desk.close, name="close").start()

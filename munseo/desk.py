@@ -1,0 +1,82 @@
+"""What the client, the HTTP API and the MCP server share: one queue, and the roots that its jobs must keep to."""
+
+from types import TracebackType
+from typing import Self
+
+from pydantic_core import PydanticSerializationError
+
+from munseo.converters.errors import Conflict, InvalidRequest
+from munseo.queues import open_queue
+from munseo.settings import Settings
+from munseo.storage.location import Location, printable
+from munseo.storage.roots import Roots
+from munseo.tasks.faults import job_errors
+from munseo.tasks.jobs import AnyJob, IngestJob
+from munseo.tasks.results import AnyResult, JobRecord
+from munseo.worker.queue import Queue
+
+
+class JobCancelled(Conflict):
+    """The job was cancelled, so it has no result."""
+
+
+class Desk:
+    def __init__(self, settings: Settings, roots: Roots | None, *, keep: bool = False, from_here: bool = False) -> None:
+        """A relative path starts at the first root, or with `from_here` at the working directory."""
+        self.settings, self.roots = settings, roots
+        self._from_here = from_here
+        self._queue: Queue | None = open_queue(settings, roots, keep=keep)
+
+    @property
+    def queue(self) -> Queue:
+        if self._queue is None:
+            raise InvalidRequest("This client is closed. Open a new one; with a broker, its `job(id)` finds the job.")
+        return self._queue
+
+    def locate(self, text: str, *, folder: bool = False) -> Location:
+        with job_errors():
+            if self.roots is None:
+                location = Location.parse(text)
+            else:
+                location = self.roots.resolve(str(Location.parse(text)) if self._from_here else text)
+        # Parsing drops the slash, so a file would take the folder's name.
+        if not folder and text.endswith(("/", "/.")):
+            raise InvalidRequest(f"{printable(text)} names a folder, not a file. Add the file's name.")
+        return location
+
+    def admit(self, job: AnyJob) -> AnyJob:
+        """The job with absolute locations, which mean the same to a worker elsewhere."""
+        return job.relocated(lambda text: self.locate(text, folder=isinstance(job, IngestJob)))
+
+    def submit(self, job: AnyJob) -> JobRecord:
+        try:
+            return self.queue.submit(self.admit(job))
+        except PydanticSerializationError:
+            raise InvalidRequest(
+                "The job holds half of a surrogate pair, or a file name that is not UTF-8. Remove or rename it."
+            ) from None
+
+    def close(self, *, wait: bool = True) -> None:
+        queue, self._queue = self._queue, None
+        if queue is not None:
+            queue.close(wait=wait)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.close(wait=error is None)
+
+
+def result_of(record: JobRecord) -> AnyResult:
+    """Of a finished job. Raises its typed error unless it succeeded."""
+    if record.error is not None:
+        raise record.error.exception()
+    if record.result is None:
+        raise JobCancelled(f"Job {record.id} was cancelled. Submit it again if it is still wanted.")
+    return record.result
+
+
+def names_roots(settings: Settings) -> bool:
+    # Only the default is this very tuple; MUNSEO_ROOTS=. gives an equal one.
+    return settings.roots is not Settings().roots

@@ -1,0 +1,60 @@
+"""The routes put together, with their OpenAPI page and MCP at /mcp."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from pydantic import TypeAdapter
+from starlette.routing import Route
+
+from munseo.desk import Desk
+from munseo.http.bodies import MAX_JSON_BYTES
+from munseo.http.errors import explain_errors
+from munseo.http.guard import Guard
+from munseo.http.jobs import job_routes
+from munseo.http.monitoring import monitoring_routes
+from munseo.http.objects import object_routes
+from munseo.mcp.server import mcp_server
+from munseo.schemas import RequestSchema
+from munseo.tasks.jobs import Job
+from munseo.waiting import LongPolls
+
+
+def http_app(desk: Desk, polls: LongPolls, token: str) -> FastAPI:
+    # The SDK's check of the Host header is left off: a page that rebinds a name to us still lacks the token.
+    sessions = StreamableHTTPSessionManager(mcp_server(desk, polls), max_request_body_size=MAX_JSON_BYTES)
+    app = FastAPIOffline(
+        title="munseo",
+        summary="Read, create and edit HWP, PDF and Office documents.",
+        version=version("munseo"),
+        redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"validatorUrl": None},
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=lambda _: sessions.run(),
+    )
+    app.add_middleware(Guard, token=token)
+    explain_errors(app)
+    for router in (job_routes(desk, polls), object_routes(desk), monitoring_routes(desk.queue)):
+        app.include_router(router)
+    app.router.routes += [Route(path, StreamableHTTPASGIApp(sessions)) for path in ("/mcp", "/mcp/")]
+    _complete(app.openapi())
+    return app
+
+
+def _complete(description: dict[str, Any]) -> None:
+    """Add what FastAPI does not see, the token and the job's body, and drop the 422 that we never send."""
+    components = description["components"]
+    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    description["security"] = [{"token": []}]
+
+    job = TypeAdapter(Job).json_schema(ref_template="#/components/schemas/{model}", schema_generator=RequestSchema)
+    components["schemas"] |= {**job.pop("$defs"), "Job": job}
+
+    del components["schemas"]["HTTPValidationError"], components["schemas"]["ValidationError"]
+    for operations in description["paths"].values():
+        for operation in operations.values():
+            operation["responses"].pop("422", None)

@@ -1,0 +1,61 @@
+"""What every request passes before it is routed or its body is read."""
+
+import base64
+import hashlib
+import hmac
+from urllib.parse import unquote_to_bytes
+
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from munseo.converters.errors import Forbidden, InvalidRequest
+from munseo.http.errors import refusal
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app = app
+        self._digest = hashlib.sha256(token.encode(errors="surrogateescape")).digest()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        objection = None if scope["type"] == "lifespan" else self._check_token(scope) or _check_address(scope)
+        await (objection or self._app)(scope, receive, send)
+
+    def _check_token(self, scope: Scope) -> Response | None:
+        path = scope["path"]
+        if path == "/healthz":
+            return None
+        # A browser can only be asked for a password. It then sends it unasked, also at another site's bidding,
+        # so Basic opens the documentation and nothing else.
+        is_page = path in ("/docs", "/openapi.json") or path.startswith("/docs/")
+        scheme, _, credentials = dict(scope["headers"]).get(b"authorization", b"").partition(b" ")
+        if scheme.lower() == b"bearer" and self._is_token(credentials.strip()):
+            return None
+        if scheme.lower() == b"basic" and is_page and self._is_token(_password(credentials)):
+            return None
+        error = Forbidden(
+            "The token is missing or wrong. Send `Authorization: Bearer TOKEN` with MUNSEO_API_TOKEN, "
+            "or with the token that `munseo serve` printed. At /docs, give it as the password."
+        )
+        return refusal(error, 401, {"WWW-Authenticate": f'{"Basic" if is_page else "Bearer"} realm="munseo"'})
+
+    def _is_token(self, candidate: bytes) -> bool:
+        """Digests are compared, so that the time does not tell the length either."""
+        return hmac.compare_digest(hashlib.sha256(candidate).digest(), self._digest)
+
+
+def _password(credentials: bytes) -> bytes:
+    try:
+        return base64.b64decode(credentials).partition(b":")[2]
+    except ValueError:
+        return b""
+
+
+def _check_address(scope: Scope) -> Response | None:
+    """Routing puts U+FFFD for bytes that are not UTF-8, and a file would be stored under that name."""
+    try:
+        if "\0" not in unquote_to_bytes(scope["raw_path"] + b"?" + scope["query_string"]).decode():
+            return None
+    except UnicodeDecodeError:
+        pass
+    return refusal(InvalidRequest("The URL holds a NUL or bytes that are not UTF-8. Percent-encode it as UTF-8."))

@@ -1,0 +1,114 @@
+"""/v1/objects"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from tempfile import SpooledTemporaryFile
+from typing import IO, Annotated
+from urllib.parse import quote
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from munseo.converters.errors import Unavailable
+from munseo.converters.schema import Model
+from munseo.desk import Desk
+from munseo.http.bodies import capped
+from munseo.http.errors import answer, failures
+from munseo.storage import open_object
+from munseo.storage.location import Location, printable
+from munseo.storage.refusals import exists, oversized
+from munseo.storage.store import Store
+from munseo.tasks.faults import job_errors
+from munseo.tasks.jobs import Place
+from munseo.tasks.results import Answer
+
+_IN_MEMORY_BYTES = 1 << 20
+_OCTETS = "application/octet-stream"
+_BINARY = {_OCTETS: {"schema": {"type": "string", "format": "binary"}}}
+
+
+class Address(Model):
+    location: Place = Field(description="s3://bucket/key or a path, inside the roots; relative to the first root.")
+
+
+class StoredObject(Answer):
+    location: str
+    size: int
+    sha256: str
+
+
+def object_routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/v1/objects", tags=["objects"], responses=failures(400, 401, 403, 404, 413, 503))
+    max_bytes = desk.settings.max_file_bytes
+
+    @router.put(
+        "",
+        status_code=201,
+        response_model=StoredObject,
+        response_description="The file is stored.",
+        responses=failures(409),
+        openapi_extra={"requestBody": {"content": _BINARY}},
+    )
+    async def upload_object(request: Request, address: Annotated[Address, Query()]) -> Response:
+        """Store the body as a new file. It never replaces one, and an upload that breaks off leaves nothing."""
+        location = await to_thread.run_sync(desk.locate, address.location)
+        with job_errors(), SpooledTemporaryFile(_IN_MEMORY_BYTES) as spool:
+            store, key = await to_thread.run_sync(_open_free, location)
+            digest = await _receive(request, spool, max_bytes)
+            entry = await to_thread.run_sync(store.create, key, spool)
+        return answer(StoredObject(location=printable(location), size=entry.size, sha256=digest), 201)
+
+    @router.get("", response_class=Response, responses={200: {"description": "The file.", "content": _BINARY}})
+    def download_object(address: Annotated[Address, Query()]) -> Response:
+        """A file's bytes, as an attachment."""
+        location = desk.locate(address.location)
+        with job_errors():
+            store, key = open_object(location)
+            pieces, entry = store.stream(key)
+            pieces = _one_behind(pieces)
+            first = next(pieces, b"")  # a fault up to here still gets its status
+            if entry.size > max_bytes:
+                raise oversized(location, entry.size, max_bytes)
+        headers = {
+            "Content-Length": str(entry.size),
+            "Content-Disposition": _attachment(printable(location.name)),
+            "X-Content-Type-Options": "nosniff",
+        }
+        return StreamingResponse(chain([first], pieces), headers=headers, media_type=_OCTETS)
+
+    return router
+
+
+def _open_free(location: Location) -> tuple[Store, str]:
+    """Spares the sender a doomed upload. `Store.create` still decides a race."""
+    store, key = open_object(location)
+    if store.stat(key) is not None:
+        raise exists(location)
+    return store, key
+
+
+async def _receive(request: Request, spool: IO[bytes], max_bytes: int) -> str:
+    digest = hashlib.sha256()
+    try:
+        async for piece in capped(request, max_bytes, "Raise MUNSEO_MAX_FILE_BYTES to store it."):
+            digest.update(piece)
+            await to_thread.run_sync(spool.write, piece)
+        spool.seek(0)
+    except OSError as error:
+        raise Unavailable(f"The server cannot hold the upload ({error.strerror}). Free space in its TMPDIR.") from None
+    return digest.hexdigest()
+
+
+def _one_behind(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """A store notices only at the end that a file changed under it, and such a download must fall short."""
+    return (piece for piece, _ in pairwise(chain(pieces, [b""])))
+
+
+def _attachment(name: str) -> str:
+    """RFC 6266: the real name in `filename*`, and a plain one for clients that do not know it."""
+    plain = re.sub(r"[^A-Za-z0-9._ -]", "_", name)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"

@@ -1,0 +1,45 @@
+"""Run the app until SIGTERM or Ctrl-C."""
+
+import signal
+import socket
+
+import uvicorn
+
+from munseo.converters.errors import InvalidRequest
+from munseo.desk import Desk
+from munseo.http.app import http_app
+from munseo.waiting import LongPolls
+
+_GRACE_SECONDS = 5  # for transfers under way
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise InvalidRequest(f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.") from None
+    # Connections inherit this. Without it, each small answer waits for a delayed acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class HttpServer(uvicorn.Server):
+    def __init__(self, desk: Desk, token: str) -> None:
+        self._polls = LongPolls(desk.queue)
+        app = http_app(desk, self._polls, token)
+        # No access log: a URL may hold anything, and each job is logged by its worker.
+        super().__init__(
+            uvicorn.Config(app, ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS)
+        )
+
+    def serve_on(self, listener: socket.socket) -> None:
+        # uvicorn raises the signal again once it has stopped; for SIGTERM that stop is the whole answer.
+        previous = signal.signal(signal.SIGTERM, self.handle_exit)
+        try:
+            self.run([listener])
+        finally:
+            signal.signal(signal.SIGTERM, previous)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._polls.end()
+        await super().shutdown(sockets)

@@ -1,0 +1,105 @@
+"""Results as text for a model."""
+
+import json
+from collections.abc import Iterator
+
+from munseo.converters.errors import MunseoError
+from munseo.tasks.jobs import ReadJob
+from munseo.tasks.results import CreateResult, EditResult, Landmark, ReadResult
+
+_READERS = {"builtin": "builtin reader", "converter": "external converter"}
+_ADDRESSABLE = ("hwpx", "docx")
+
+
+def read_text(job: ReadJob, result: ReadResult, *, is_hwp_tool: bool = False, notice: str = "") -> str:
+    name = job.source.rpartition("/")[2]
+    source_format = f"{result.source_format} {result.version}" if result.version else result.source_format
+    header = f"{name} ({source_format}, {_READERS[result.engine]}, {result.format}) — {_extent(job, result)}"
+    body = [f"{line.number}: {line.text}" for line in result.lines]
+    body += [f"{entry.line}: {_landmark(entry)}" for entry in result.outline or ()]
+    footer = [*filter(None, [notice]), *_hints(job, result, is_hwp_tool), *_addresses(job, result), *_warnings(result)]
+    return "\n".join([header, *body, "", *footer])
+
+
+def created_text(result: CreateResult) -> str:
+    return "\n".join([f"Created {result.path} ({result.format}, {result.size:,} bytes).", *_warnings(result)])
+
+
+def edited_text(result: EditResult) -> str:
+    changes = ", ".join(f"{operation.op} changed {operation.changed}" for operation in result.operations)
+    return "\n".join([f"Wrote {result.path}: {changes}.", *_warnings(result)])
+
+
+def error_text(error: MunseoError, prefix: str) -> str:
+    message = error.message.replace("--password-file", "read_document's `password`")  # a model has no command line
+    return f"{prefix}{error.code}: {message}".encode(errors="replace").decode()
+
+
+def _extent(job: ReadJob, result: ReadResult) -> str:
+    total = result.total_lines
+    if result.outline is not None:
+        return f"outline of {total} lines"
+    if job.find:
+        return f"{len(result.lines)} of {total} lines shown, matching {_quoted(job.find)}"
+    if not result.lines:
+        return f"no lines at offset {job.offset} of {total}"
+    return f"lines {result.lines[0].number}-{result.lines[-1].number} of {total}"
+
+
+def _hints(job: ReadJob, result: ReadResult, is_hwp_tool: bool) -> Iterator[str]:
+    if not result.total_lines:
+        yield "The document has no text."
+    elif job.offset > result.total_lines:
+        yield f"The document ends at line {result.total_lines}."
+    elif result.outline is not None or job.find:
+        wanted, asked = ("headings or tables", "outline") if job.outline else ("matches", "find")
+        if result.next_offset:
+            yield f"There are more {wanted}. Continue with offset={result.next_offset} and the same `{asked}`."
+        if result.lines or result.outline:
+            yield f"To read on from a line, give its number as `offset`, without `{asked}`."
+        else:
+            yield f"No {wanted} from line {job.offset} on."
+    elif result.next_offset:
+        yield f"Continue with offset={result.next_offset}."
+    else:
+        yield "End of document."
+    if any(line.next_column for line in result.lines):
+        tables = ', tables="pipe"' if is_hwp_tool else ""
+        yield (
+            "For the rest of a cut line, call read_document with the offset and column in its mark, "
+            f'format="{result.format}"{tables} and limit=1.'
+        )
+
+
+def _addresses(job: ReadJob, result: ReadResult) -> Iterator[str]:
+    """What edit operations call the document's parts."""
+    if result.source_format not in _ADDRESSABLE:
+        return
+    if result.tables:
+        yield "Tables for edit_document: " + "; ".join(
+            f"{_table(table)} at line {table.line}" for table in result.tables
+        )
+    if result.fields and job.offset == 1 and not job.find:
+        yield "Fields for fill_fields, with their present text:"
+        yield from (f"  {_quoted(field.name)}: {_quoted(field.value)}" for field in result.fields)
+    elif result.fields:
+        yield "The document has form fields; a read with offset=1 and limit=1 lists them."
+
+
+def _landmark(entry: Landmark) -> str:
+    if entry.kind == "heading":
+        return f"{'#' * (entry.level or 1)} {entry.text}"
+    return f"[{_table(entry)}] {entry.text}"
+
+
+def _table(entry: Landmark) -> str:
+    name = "table" if entry.number is None else f"table {entry.number}"
+    return f"{name} ({entry.rows}×{entry.columns})"
+
+
+def _warnings(result: ReadResult | CreateResult | EditResult) -> list[str]:
+    return [f"Warning: {warning}" for warning in result.warnings]
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,21 @@
+"""JSON Schemas of requests, as the OpenAPI page and the MCP tools publish them."""
+
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+_TAGS = ("kind", "op")
+
+
+class RequestSchema(GenerateJsonSchema):
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        described = super().model_schema(schema)
+        # A tag has a default for Python's sake, but in JSON nothing else tells the models apart.
+        for tag in _TAGS:
+            if tag in described["properties"]:
+                del described["properties"][tag]["default"]
+                described["required"] = [tag, *described.get("required", ())]
+        return described
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False

@@ -1,0 +1,47 @@
+"""Wait for jobs in an event loop, with no thread for each waiter."""
+
+import asyncio
+from contextlib import suppress
+
+from anyio import to_thread
+
+from munseo.tasks.results import JobRecord
+from munseo.worker.queue import Queue
+
+MAX_WAIT_SECONDS = 300
+
+
+class LongPolls:
+    def __init__(self, queue: Queue) -> None:
+        self._queue = queue
+        self._alarms: set[asyncio.Event] = set()
+        self._has_ended = False
+
+    async def record(self, job_id: str, seconds: float) -> JobRecord:
+        """The job's record as soon as it has finished, or as it stands after `seconds`."""
+        record = await to_thread.run_sync(self._queue.get, job_id)
+        if record.finished or not seconds:
+            return record
+        # The record's own id, since a Celery producer's may be another name for it.
+        ending = await to_thread.run_sync(self._queue.watch, record.id)
+        alarm, loop = asyncio.Event(), asyncio.get_running_loop()
+        ending.add_done_callback(lambda _: loop.call_soon_threadsafe(alarm.set))
+        self._alarms.add(alarm)
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0 if self._has_ended else min(seconds, MAX_WAIT_SECONDS)):
+                    await alarm.wait()
+        finally:
+            self._alarms.discard(alarm)
+            ending.cancel()
+        return await to_thread.run_sync(self._queue.get, record.id) if ending.cancelled() else ending.result()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._has_ended
+
+    def end(self) -> None:
+        """Answer every poll now, and later ones at once."""
+        self._has_ended = True
+        for alarm in self._alarms:
+            alarm.set()
