@@ -149,7 +149,7 @@ def test_each_capped_list_says_what_is_left_out_and_its_command_prints_it_all(tm
 
 
 def test_a_manifest_on_s3_is_piped_to_the_command():
-    page = report([line(f"{number}.hwp", "TIMEOUT") for number in range(30)], "s3://out/a b/_munseo/manifest.jsonl")
+    page = report([line(f"{number}.hwp", "TIMEOUT") for number in range(60)], "s3://out/a b/_munseo/manifest.jsonl")
 
     assert page.findtext(".//code").startswith("aws s3 cp 's3://out/a b/_munseo/manifest.jsonl' - | jq -r ")
 

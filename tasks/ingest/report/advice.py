@@ -15,7 +15,7 @@ _REFUSED = Advice("Refused request", "Correct what the message names, then run t
 ADVICE = {
     ErrorCode.UNSUPPORTED_FORMAT: Advice(
         "Unsupported format",
-        "Save these files in a format that munseo reads, or name a converter in MUNSEO_CONVERTER__COMMAND.",
+        "Do what the message says, or name a converter for these files in MUNSEO_CONVERTER__COMMAND.",
     ),
     ErrorCode.ENCRYPTED: Advice(
         "Locked by a password or DRM",

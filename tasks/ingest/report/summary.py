@@ -10,7 +10,7 @@ from functools import lru_cache
 from munseo.converters.errors import ErrorCode
 from munseo.tasks.ingest.manifest import ManifestLine
 
-FILES_FOR_A_MESSAGE = 25
+FILES_FOR_A_MESSAGE = 50
 CAUSES_FOR_A_CODE = 8
 WARNING_KINDS = 25
 GONE_FILES = 200
@@ -50,6 +50,7 @@ class Messages:
 
     def add(self, line: ManifestLine, message: str) -> None:
         self.count += 1
+        # A name with no extension may be an ordinary word of the message.
         pattern = _pattern(message.replace(line.source, "…") if "." in line.source else message)
         kind = self._kinds.get(pattern)
         if kind is None:
