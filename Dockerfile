@@ -1,0 +1,19 @@
+FROM python:3.11-slim-bookworm AS build
+COPY . /source
+RUN python -m venv /opt/munseo \
+    && /opt/munseo/bin/pip install --no-cache-dir --constraint /source/requirements.lock /source
+
+FROM python:3.11-slim-bookworm
+# The font stands in when a scanned page is drawn from a PDF that names a Korean font without embedding it.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends fonts-nanum tesseract-ocr tesseract-ocr-eng tesseract-ocr-kor tzdata \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --create-home munseo
+# The base image has no compiled standard library, and a read-only container would compile it for every sandbox.
+RUN python -m compileall -q -x '/(tests?|lib2to3|site-packages)/' /usr/local/lib/python3.11
+COPY --from=build /opt/munseo /opt/munseo
+ENV PATH=/opt/munseo/bin:$PATH
+USER 10001
+WORKDIR /home/munseo
+ENTRYPOINT ["munseo"]
+CMD ["--help"]
