@@ -28,7 +28,7 @@ install_venv() {
         "$python" -m venv --clear .venv >/dev/null 2>&1 || "$python" -m venv --clear --without-pip .venv || exit
     fi
     if [ "$1" = dev ]; then project=".[dev]"; else project=.; fi
-    venv_pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable "$project" ||
+    venv_pip install -qq --constraint requirements.lock --editable "$project" ||
         fail "pip could not install the dependencies. Fix the cause that it names above, and run this again."
     echo "$1 $wanted" >.venv/installed
 }
