@@ -33,7 +33,7 @@ def _run(command: str, arguments: list[str], image: bytes = b"") -> str:
     if prefix := os.environ.get("TESSDATA_PREFIX"):
         environment["TESSDATA_PREFIX"] = prefix
     program = Program(command, arguments, _PAGE_SECONDS, _MAX_OUTPUT_BYTES, environment, _ADVICE)
-    return run(program, image, "pgm").stdout.decode(errors="replace")
+    return run(program, image, "tif").stdout.decode(errors="replace")
 
 
 def installed_languages(command: str) -> list[str]:
@@ -46,19 +46,21 @@ class Tesseract:
         self._command = source.options.ocr_command
         self._installed = installed_languages(self._command)
         wanted = re.findall(r"[^+,\s]+", source.options.ocr_languages)
-        self._languages = "+".join(language for language in wanted if language in self._installed)
+        self.languages = [language for language in wanted if language in self._installed]
         missing = [language for language in wanted if language not in self._installed]
         packages = " ".join(f"tesseract-ocr-{language.replace('_', '-')}" for language in missing)
         problem = f"Tesseract has no data for {', '.join(missing) or 'an empty list of languages'}"
         step = f"Install it (Debian: apt install {packages}), or change MUNSEO_OCR_LANGUAGES."
-        if not self._languages:
+        if not self.languages:
             raise ConverterFailed(f"{problem}. {step}")
         if missing:
             source.warn(f"{problem}, so scanned text in that language is missing or wrong. {step}")
 
-    def lines(self, image: bytes, dpi: float, has_table: bool) -> list[list[Recognised]]:
-        # Its own search for columns drops short cells, so a page with a table is read as one block.
-        arguments = [INPUT, "stdout", "-l", self._languages, "--dpi", f"{dpi:.0f}", "--psm", "6" if has_table else "3"]
+    def lines(self, image: bytes, dpi: float, language: str = "") -> list[tuple[int, list[Recognised]]]:
+        """The lines in a TIFF file, each with the index of its frame."""
+        languages = language or "+".join(self.languages)
+        # As one block: its own search for columns takes much Korean text for pictures, and drops it.
+        arguments = [INPUT, "stdout", "-l", languages, "--dpi", f"{dpi:.0f}", "--psm", "6"]
         for switch in ("tessedit_create_tsv", "tessedit_create_txt", "preserve_interword_spaces"):
             arguments += ["-c", f"{switch}=1"]
         return _parse(_run(self._command, arguments, image))
@@ -75,14 +77,16 @@ class Tesseract:
         return int(match[1]) if match else 0
 
 
-def _parse(output: str) -> list[list[Recognised]]:
+def _parse(output: str) -> list[tuple[int, list[Recognised]]]:
     """The table of words has the places, but only the plain text tells which Korean syllables make one word."""
-    printed = [line for line in output.split("\n") if not line.startswith("level\t")]
+    printed = [line for line in re.split("[\n\f]", output) if not line.startswith("level\t")]
     text = "\n".join(line for line in printed if not _TABLE_ROW.match(line))
     table = [line.split("\t", 11) for line in printed if _TABLE_ROW.match(line)]
     lines = []
     position = 0
-    for _, rows in groupby((row for row in table if row[0] == _WORD_LEVEL and row[11].strip()), lambda row: row[1:5]):
+    for (frame, *_), rows in groupby(
+        (row for row in table if row[0] == _WORD_LEVEL and row[11].strip()), lambda row: row[1:5]
+    ):
         line = []
         for *_, left, top, width, height, confidence, word in rows:
             word = word.strip()
@@ -90,5 +94,5 @@ def _parse(output: str) -> list[list[Recognised]]:
                 position = found + len(word)
             spaced = found < 0 or text[position : position + 1] == " "
             line.append(Recognised(word, int(left), int(top), int(width), int(height), float(confidence), spaced))
-        lines.append(line)
+        lines.append((int(frame) - 1, line))
     return lines

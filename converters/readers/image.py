@@ -10,7 +10,7 @@ from munseo.converters.errors import TooLarge, UnsupportedFormat
 from munseo.converters.model import Document
 from munseo.converters.readers.pdf.collector import ENABLE_OCR, page_list
 from munseo.converters.readers.pdf.layout import lay_out
-from munseo.converters.readers.pdf.scan import DPI, MAX_PIXELS, read_scan
+from munseo.converters.readers.pdf.scan import DPI, MAX_PIXELS, Scanner
 from munseo.converters.source import Source
 
 _PAGE_INCHES = 11.7  # A4's long side
@@ -20,12 +20,13 @@ _MIN_DPI = 200
 def read(source: Source) -> Document:
     if source.options.ocr_command is None:
         raise UnsupportedFormat(f"The file is a picture, and OCR is off. {ENABLE_OCR}")
+    scanner = Scanner(source)
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             picture = Image.open(io.BytesIO(source.data), formats=("PNG", "JPEG", "TIFF"))
         # The further frames of a PNG or JPEG are an animation or a preview.
         frames = ImageSequence.Iterator(picture) if picture.format == "TIFF" else iter([picture])
-        pages = [read_scan(*_prepared(frame, source), number, source) for number, frame in enumerate(frames, 1)]
+        pages = [scanner.read(*_prepared(frame, source), number) for number, frame in enumerate(frames, 1)]
     except Image.DecompressionBombError as error:
         raise TooLarge("The picture has too many pixels. Scan it again at 300 dpi.") from error
     legible = [page.number for page in pages if page.words]
@@ -34,7 +35,7 @@ def read(source: Source) -> Document:
             "The file is a picture in which OCR found no text. If it has some, check MUNSEO_OCR_LANGUAGES "
             "or scan it again at 300 dpi."
         )
-    source.warn(f"OCR read {page_list(legible)}; expect some wrong letters.")
+    source.warn(f"OCR read {page_list(legible)}; expect some wrong or missing words.")
     if empty := [page.number for page in pages if not page.words]:
         source.warn(f"OCR found no text on {page_list(empty)}.")
     blocks, furniture = lay_out(pages, source.budget)

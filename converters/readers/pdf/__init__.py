@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
 from functools import cache
-from typing import TYPE_CHECKING
 
-from munseo.converters.errors import Malformed, UnsupportedFormat
+from munseo.converters.errors import Encrypted, Malformed, UnsupportedFormat
 from munseo.converters.model import Document
 from munseo.converters.readers.pdf.collector import ENABLE_OCR, Collector, Recognise
-from munseo.converters.readers.pdf.engine import Engine
-from munseo.converters.readers.pdf.geometry import Page
+from munseo.converters.readers.pdf.engine import Drawing, Engine, Run
 from munseo.converters.readers.pdf.layout import lay_out
+from munseo.converters.reading import typed_errors
 from munseo.converters.source import Source
-
-if TYPE_CHECKING:
-    from munseo.converters.readers.pdf.pdfium import Pdfium
 
 _NO_PAGE = "The PDF is damaged or cut short: it has no page that can be loaded. Get another copy or save it again."
 
@@ -44,7 +41,7 @@ def _read_with_pdfminer(source: Source) -> Document:
 def _read(source: Source, engine: Engine) -> Document:
     with closing(engine), ExitStack() as stack:
         collector = Collector(source, _recogniser(source, stack) if source.options.ocr_command else None)
-        for drawing in engine.pages():
+        for drawing in _drawings(source, engine):
             collector.add(drawing)
         if collector.damaged == collector.count:
             raise Malformed(_NO_PAGE)
@@ -73,21 +70,44 @@ def _read(source: Source, engine: Engine) -> Document:
         )
 
 
+def _drawings(source: Source, engine: Engine) -> Iterator[Drawing | None]:
+    """The engine's pages, with pdfminer's in place of those that PDFium could not read whole."""
+
+    @cache
+    def reserve() -> Engine | None:
+        from munseo.converters.readers.pdf.miner import Miner
+
+        if isinstance(engine, Miner):
+            return None
+        with suppress(Malformed, Encrypted), typed_errors():
+            return miner if (miner := Miner(source)).page_count == engine.page_count else None
+        return None
+
+    for index in range(engine.page_count):
+        drawing = engine.page(index)
+        if (drawing is None or drawing.may_lack_text) and (miner := reserve()) and (other := miner.page(index)):
+            if drawing is None:
+                drawing = other
+            else:
+                drawing.runs, drawing.may_lack_text = max(drawing.runs, other.runs, key=_letters), False
+        yield drawing
+
+
+def _letters(runs: list[Run]) -> int:
+    return sum(len(glyph[0].strip()) for run in runs for glyph in run.glyphs) - sum(len(run.unmapped) for run in runs)
+
+
 def _recogniser(source: Source, stack: ExitStack) -> Recognise:
     @cache
-    def renderer() -> Pdfium | None:
-        """Whichever engine reads the text, only PDFium can draw a page."""
+    def start() -> Recognise | None:
         from munseo.converters.readers.pdf.pdfium import Pdfium
+        from munseo.converters.readers.pdf.scan import DPI, MAX_PIXELS, Scanner
 
-        try:
-            return stack.enter_context(closing(Pdfium(source)))
+        try:  # whichever engine reads the text, only PDFium can draw a page
+            renderer = stack.enter_context(closing(Pdfium(source)))
         except Malformed:
             return None
+        scanner = Scanner(source)
+        return lambda number: scanner.read(*renderer.render(number - 1, DPI, MAX_PIXELS), number)
 
-    def recognise(number: int) -> Page | None:
-        from munseo.converters.readers.pdf.scan import DPI, MAX_PIXELS, read_scan
-
-        pdfium = renderer()
-        return read_scan(*pdfium.render(number - 1, DPI, MAX_PIXELS), number, source) if pdfium else None
-
-    return recognise
+    return lambda number: recognise(number) if (recognise := start()) else None

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TypeAlias
 
 from munseo.converters.model import Aside, Asset, Field, Location, Paragraph
-from munseo.converters.readers.pdf.engine import RULE_THICKNESS, Drawing, Run, Style, Widget, thickness
+from munseo.converters.readers.pdf.engine import RULE_THICKNESS, Drawing, Picture, Run, Style, Widget, thickness
 from munseo.converters.readers.pdf.furniture import MARGIN
 from munseo.converters.readers.pdf.geometry import Box, Figure, Page, Word, phrases, usual_size
 from munseo.converters.readers.pdf.inlines import line_text
@@ -21,6 +21,7 @@ ENABLE_OCR = (
 )
 _MAX_UNREADABLE_SHARE = 0.2
 _MAX_STAMP_LETTERS = 30
+_MIN_FIGURE_POINTS = 50
 _MIN_OUTLINE_SEGMENTS = 200
 
 
@@ -57,16 +58,18 @@ class Collector:
         visible = [run for run in drawing.runs if _is_on_page(run, drawing)]
         if any(glyph[0].strip() for run in drawing.runs if not _is_on_page(run, drawing) for glyph in run.glyphs):
             self._remark("Text outside the visible area of {} was left out.")
+        if drawing.may_lack_text:
+            self._remark("Text on {} may be missing, since its font is neither in the file nor installed here.")
         drawing.runs = visible
         mark_unmapped(visible)
         words, quarters = read_words(drawing)
         hairlines = [picture.box for picture in drawing.pictures if thickness(picture.box) <= RULE_THICKNESS]
         rules = [turn(rule, quarters) for rule in drawing.rules + hairlines]
         page = Page(self.count, Box(*turn(drawing.box, quarters)), words, rules)
+        page.shades = [turn(shade, quarters) for shade in drawing.shades]
         self._read_missing_text(page, drawing, quarters)
         self._add_annotations(page, drawing, quarters)
-        if self._source.options.images:
-            self._add_figures(page, drawing, quarters)
+        self._add_figures(page, drawing, quarters)
         self.pages.append(page)
 
     def _remark(self, remark: str) -> None:
@@ -94,7 +97,7 @@ class Collector:
             )
             self._remark(f"Text on {{}} was not read: {cause}. {step}")
         elif scan.words:
-            self._remark("OCR read {}; expect some wrong letters.")
+            self._remark("OCR read {}; expect some wrong or missing words.")
             _overlay(page, scan, keep_own=cause.endswith("picture") and quarters == drawing.rotation // 90 % 4)
         else:
             self.unread_cause = cause
@@ -119,20 +122,25 @@ class Collector:
             page.words += _widget_words(widget, Box(*turn(widget.box, quarters)), size)
 
     def _add_figures(self, page: Page, drawing: Drawing, quarters: int) -> None:
+        """Even pictures that were not asked for show where a column goes on."""
         for picture in drawing.pictures:
-            if thickness(picture.box) <= RULE_THICKNESS:
-                continue
-            if picture.file is None:
-                self._remark("A picture on {} could not be extracted.")
-                continue
-            extension, data = picture.file
-            if data not in self.assets:
-                self._source.budget.spend_bytes(len(data))
-                self.assets[data] = Asset(f"image{len(self.assets) + 1}.{extension}", data)
-            figure = Figure(*turn(picture.box, quarters), self.assets[data].name)
-            if any(figure.holds(word) for word in page.words):  # a background must not hide the columns on it
-                figure.right, figure.bottom = figure.left, figure.top
-            page.figures.append(figure)
+            is_wanted = self._source.options.images and thickness(picture.box) > RULE_THICKNESS
+            figure = Figure(*turn(picture.box, quarters), self._store(picture) if is_wanted else None)
+            is_large = thickness(picture.box) >= _MIN_FIGURE_POINTS
+            if is_large and not any(figure.holds(word) for word in page.words):
+                page.figures.append(figure)
+            elif figure.asset:  # an icon or a background must not shape the layout
+                page.figures.append(Figure(figure.left, figure.top, figure.left, figure.top, figure.asset))
+
+    def _store(self, picture: Picture) -> str | None:
+        if picture.file is None:
+            self._remark("A picture on {} could not be extracted.")
+            return None
+        extension, data = picture.file
+        if data not in self.assets:
+            self._source.budget.spend_bytes(len(data))
+            self.assets[data] = Asset(f"image{len(self.assets) + 1}.{extension}", data)
+        return self.assets[data].name
 
 
 def _is_on_page(run: Run, drawing: Drawing) -> bool:

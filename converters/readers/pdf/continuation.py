@@ -22,7 +22,7 @@ def title_rows(table: Tabular) -> int:
 
 def extend(table: Tabular, rest: Tabular, page: Box) -> bool:
     """Add `rest`, which opens a page, to the table that closed `page`, if it is the same table."""
-    if table.is_ruled != rest.is_ruled or (columns := _matching_columns(table, rest)) is None:
+    if table.is_frame or table.is_ruled != rest.is_ruled or (borders := _aligned_borders(table, rest)) is None:
         return False
     repeated = _repeated_rows(table, rest)
     if not repeated:
@@ -30,24 +30,38 @@ def extend(table: Tabular, rest: Tabular, page: Box) -> bool:
         if not is_cut_off or _opens_with_header(rest):
             return False
     shift = table.slots[-1].row + 1 - repeated
-    table.slots += [
-        Slot(s.row + shift, columns[s.column], s.end_row + shift, columns[s.end_column], s.items, s.page)
-        for s in rest.slots
-        if s.row >= repeated
-    ]
+    xs = sorted({*table.xs, *borders})
+    if xs != table.xs:
+        _renumber(table.slots, table.xs, xs)
+        table.xs = xs
+    added = [slot for slot in rest.slots if slot.row >= repeated]
+    _renumber(added, borders, xs)
+    for slot in added:
+        slot.row, slot.end_row = slot.row + shift, slot.end_row + shift
+    table.slots += added
     table.bottom = rest.bottom
     return True
 
 
-def _matching_columns(table: Tabular, rest: Tabular) -> list[int] | None:
+def _aligned_borders(table: Tabular, rest: Tabular) -> list[float] | None:
+    """The column borders of `rest` among those of `table`. Merged cells may hide a few on any one page."""
     if not table.is_ruled:  # its columns are only as wide as each page's text
         is_alike = len(table.xs) == len(rest.xs) and abs(table.width - rest.width) < 0.2 * table.width
-        return list(range(len(table.xs))) if is_alike else None
-    xs = [x + table.left - rest.left for x in rest.xs]  # facing pages have different margins
-    columns = [nearest(table.xs, x) for x in xs]
-    is_aligned = all(abs(table.xs[column] - x) <= SNAP for column, x in zip(columns, xs, strict=True))
-    is_whole = columns[-1] == len(table.xs) - 1 and len(set(columns)) == len(columns) > 0.6 * len(table.xs)
-    return columns if is_aligned and is_whole else None
+        return table.xs if is_alike else None
+    borders = []
+    for x in rest.xs:
+        x += table.xs[0] - rest.xs[0]  # facing pages have different margins
+        known = table.xs[nearest(table.xs, x)]
+        borders.append(known if abs(known - x) <= SNAP else x)
+    shared, fewer, more = len({*borders} & {*table.xs}), *sorted((len(borders), len(table.xs)))
+    is_alike = shared >= 0.8 * fewer and shared > 0.6 * more
+    return borders if is_alike and borders[-1] == table.xs[-1] and len(set(borders)) == len(borders) else None
+
+
+def _renumber(slots: list[Slot], old: list[float], new: list[float]) -> None:
+    columns = [new.index(x) for x in old]
+    for slot in slots:
+        slot.column, slot.end_column = columns[slot.column], columns[slot.end_column]
 
 
 def _top_rows(table: Tabular) -> list[list[Slot]]:

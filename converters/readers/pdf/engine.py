@@ -1,7 +1,7 @@
 """The seam between layout and the libraries that parse PDF. Coordinates here are PDF's own: points, y upward."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -15,6 +15,7 @@ Glyph: TypeAlias = tuple[str, float, float, float, float]  # its text and its bo
 
 DRM_MESSAGE = "The PDF is locked with DRM or a certificate. Have its owner export it unprotected."
 RULE_THICKNESS = 3.5  # a filled shape no thicker than this is a line
+RECTANGLE_POINTS = 5
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|-bd", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|oblique|-it$|boldit|cmti", re.IGNORECASE)
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
@@ -24,6 +25,7 @@ class Style(NamedTuple):
     size: float
     bold: bool = False
     italic: bool = False
+    font: str = ""
 
 
 class Run(Struct, gc=False):
@@ -65,12 +67,15 @@ class Drawing(Struct):
     box: Rect
     rotation: int
     runs: list[Run] = []
+    spaces: list[Point] = []  # where space characters start that are in no run
     rules: list[Rect] = []
+    shades: list[Rect] = []  # filled rectangles
     curves: int = 0  # segments of filled shapes: many, on a page without text, may be letters drawn as outlines
     pictures: list[Picture] = []
     links: list[Hyperlink] = []
     comments: list[Comment] = []
     widgets: list[Widget] = []
+    may_lack_text: bool = False
 
     def add_path(self, outlines: list[list[Point]], stroked: bool) -> None:
         """Keep the level and upright lines of a path. Each outline is a chain of straight segments."""
@@ -78,16 +83,21 @@ class Drawing(Struct):
             if stroked:
                 shapes = [bounds(points[index : index + 2]) for index in range(len(points) - 1)]
                 self.rules += [box for box in shapes if thickness(box) <= 1]
-            elif len(points) > 2 and thickness(box := bounds(points)) <= RULE_THICKNESS:
-                self.rules.append(box)
+            elif len(points) > 2:
+                box = bounds(points)
+                if thickness(box) <= RULE_THICKNESS:
+                    self.rules.append(box)
+                elif len(points) <= RECTANGLE_POINTS:
+                    self.shades.append(box)
 
 
 class Engine(Protocol):
     """An open document. Opening raises `Encrypted`, or `Malformed` when the other engine should try."""
 
     was_locked: bool
+    page_count: int
 
-    def pages(self) -> Iterator[Drawing | None]:
+    def page(self, index: int) -> Drawing | None:
         """None stands for a page that is too damaged to load."""
 
     def metadata(self) -> Metadata: ...
@@ -110,10 +120,10 @@ def thickness(box: Rect) -> float:
     return min(box[2] - box[0], box[3] - box[1])
 
 
-def font_emphasis(name: str) -> tuple[bool, bool]:
-    """Bold and italic. The name tells them more surely than the stem width in the font's descriptor."""
+def font_face(name: str) -> tuple[bool, bool, str]:
+    """Bold, italic, and the name without its subset tag. It tells the weight more surely than the descriptor does."""
     name = name.rpartition("+")[2]
-    return bool(_BOLD.search(name)), bool(_ITALIC.search(name))
+    return bool(_BOLD.search(name)), bool(_ITALIC.search(name)), name
 
 
 def read_metadata(entry: Callable[[str], str]) -> Metadata:

@@ -2,16 +2,19 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from munseo.converters.model import Aside, Location, Paragraph
-from munseo.converters.readers.pdf.geometry import Line, Page, merge, rows
+from munseo.converters.model import Aside, AsideKind, Location, Paragraph
+from munseo.converters.readers.pdf.geometry import Line, Page, is_turned, merge, rows
 from munseo.converters.readers.pdf.inlines import line_text
 from munseo.converters.readers.pdf.tables import Item
 
 MARGIN = 0.13  # of the page's height
+_DEEP_MARGIN = 0.2  # a page number may stand further in
 _MAX_ROWS = 4
 _NUMBER = re.compile(r"\d{1,6}")
+_PAGE_WORD = re.compile(r"page|쪽|페이지|[|/]", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"[-–—(\[]?\s*(?:page\s*|p\.\s*)?(\d{1,4})\s*(?:(?:/|of)\s*\d+|쪽|페이지)?\s*[-–—)\]]?", re.I)
 
 _Kind: TypeAlias = Literal["header", "footer"]
@@ -49,9 +52,24 @@ def take_furniture(pages: list[Page], contents: list[list[Item]], body_size: flo
             key = next((key for key in candidate.keys if key in running), candidate.keys[0])
             number = _PAGE_NUMBER.fullmatch(candidate.text)
             if not (number and (key in running or int(number[1]) == page.number)):
-                location = Location(page=page.number)
-                asides.setdefault(key, Aside(candidate.kind, (Paragraph((candidate.text,), location),), location))
-    return list(asides.values())
+                asides.setdefault(key, _aside(candidate.kind, candidate.text, page.number))
+    return [*asides.values(), *_take_watermarks(pages, contents)]
+
+
+def _take_watermarks(pages: list[Page], contents: list[list[Item]]) -> list[Aside]:
+    """Slanted or sideways text that stands on most pages."""
+    seen: dict[str, list[int]] = defaultdict(list)
+    for page, items in zip(pages, contents, strict=True):
+        for text in dict.fromkeys(item.text for item in items if isinstance(item, Line) and is_turned(item)):
+            seen[text].append(page.number)
+    marks = {text: numbers[0] for text, numbers in seen.items() if len(numbers) > max(1, len(pages) / 2)}
+    for items in contents:
+        items[:] = [item for item in items if not (isinstance(item, Line) and is_turned(item) and item.text in marks)]
+    return [_aside("master", text, number) for text, number in marks.items()]
+
+
+def _aside(kind: AsideKind, text: str, page: int) -> Aside:
+    return Aside(kind, (Paragraph((text,), Location(page=page)),), Location(page=page))
 
 
 def _candidates(page: Page, items: list[Item], kind: _Kind, body_size: float) -> list[_Candidate]:
@@ -62,9 +80,9 @@ def _candidates(page: Page, items: list[Item], kind: _Kind, body_size: float) ->
             return item.top - page.box.top, item.bottom - page.box.top
         return page.box.bottom - item.bottom, page.box.bottom - item.top
 
-    margin = MARGIN * (page.box.bottom - page.box.top)
-    outer = rows(item for item in items if isinstance(item, Line) and depths(item)[0] < margin)
-    inward = list(items)
+    height = page.box.bottom - page.box.top
+    inward = [item for item in items if not is_turned(item)]
+    outer = rows(item for item in inward if isinstance(item, Line) and depths(item)[0] < _DEEP_MARGIN * height)
     candidates = []
     for row in (outer if kind == "header" else outer[::-1])[:_MAX_ROWS]:
         line = merge(row)
@@ -74,7 +92,14 @@ def _candidates(page: Page, items: list[Item], kind: _Kind, body_size: float) ->
         if line.size > 1.25 * body_size or (kind == "header" and not inward):
             break
         text = line_text(line)
-        keys = [(kind, pattern) for pattern in _patterns(text, page.number)]
+        if near > MARGIN * height and not _PAGE_NUMBER.fullmatch(text):
+            break
+        patterns = _patterns(text, page.number)
+        # "Receipt 2" at the top of the second page is a title.
+        may_count = kind == "footer" or near < MARGIN / 2 * height or "\t" in text or _PAGE_WORD.search(text)
+        keys = [
+            (kind, pattern) for pattern in (patterns if may_count or _PAGE_NUMBER.fullmatch(text) else patterns[:1])
+        ]
         candidates.append(_Candidate(kind, row, text, keys, near, clearance))
     return candidates
 
@@ -82,13 +107,13 @@ def _candidates(page: Page, items: list[Item], kind: _Kind, body_size: float) ->
 def _patterns(text: str, page: int) -> list[str]:
     """The text itself, and the text with each number in turn taken as a count of pages."""
     text = "".join(text.split())
-    numbers = list(_NUMBER.finditer(text))[-6:]
+    numbers = list(_NUMBER.finditer(text))[-20:]
     return [text, *(f"{text[: match.start()]}\0{int(match[0]) - page}\0{text[match.end() :]}" for match in numbers)]
 
 
 def _is_running(seen: list[tuple[int, float]], page_count: int) -> bool:
     # Left and right pages may differ, and so may chapters.
-    repeats = sum(0 < b[0] - a[0] <= 2 and abs(a[1] - b[1]) < 6 for a, b in zip(seen, seen[1:], strict=False))
+    repeats = sum(0 < b[0] - a[0] <= 2 and abs(a[1] - b[1]) < 6 for a, b in pairwise(seen))
     return repeats >= (1 if page_count < 7 else 2)
 
 

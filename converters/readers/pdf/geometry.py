@@ -5,11 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from operator import attrgetter
+from typing import TypeAlias
 
 from msgspec import Struct
 
 from munseo.converters.readers.pdf.engine import Rect, Style
+
+Spans: TypeAlias = list[tuple[float, float]]
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 ASCENT, DESCENT = 0.8, 0.2  # of the font size; fonts' own figures are too often wrong
@@ -62,7 +66,7 @@ class Line(Box, gc=False):
 
 
 class Figure(Box, gc=False):
-    asset: str
+    asset: str | None
 
 
 class Page(Struct):
@@ -70,12 +74,28 @@ class Page(Struct):
     box: Box
     words: list[Word]
     rules: list[Rect] = []
+    shades: list[Rect] = []
     figures: list[Figure] = []
+
+
+def is_turned(box: Box) -> bool:
+    return isinstance(box, Line) and box.words[0].turned
 
 
 def extent(boxes: Iterable[Box]) -> Rect:
     lefts, tops, rights, bottoms = zip(*[(box.left, box.top, box.right, box.bottom) for box in boxes], strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def cover(spans: Spans, boxes: Iterable[Box], gap: float) -> Spans:
+    """The stretches from left to right that `spans` and `boxes` cover, with at least `gap` between them."""
+    covered: Spans = []
+    for left, right in sorted(spans + [(box.left, box.right) for box in boxes]):
+        if covered and left - covered[-1][1] < gap:
+            covered[-1] = (covered[-1][0], max(covered[-1][1], right))
+        else:
+            covered.append((left, right))
+    return covered
 
 
 def usual_size(words: Iterable[Word]) -> float:
@@ -135,5 +155,5 @@ def merge(row: list[Line]) -> Line:
     ordered = sorted(row, key=attrgetter("left"))
     words = [word for line in ordered for word in line.words]
     by_place = sorted(words, key=attrgetter("left"))
-    overlaps = any(a.right - b.left > 0.5 * a.style.size for a, b in zip(by_place, by_place[1:], strict=False))
+    overlaps = any(a.right - b.left > 0.5 * a.style.size for a, b in pairwise(by_place))
     return make_line(words if overlaps else by_place)

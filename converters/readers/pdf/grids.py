@@ -2,6 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,6 +14,7 @@ from munseo.converters.readers.pdf.geometry import Box
 
 SNAP = 3.0  # lines nearer than this are one line, and lines that miss by less meet
 _MIN_LENGTH = 5.0
+_bottom = itemgetter(3)
 
 
 class Stroke(NamedTuple):
@@ -36,7 +39,7 @@ class Area(Struct, gc=False):
     end_column: int
 
 
-def find_grids(rules: list[Rect], budget: Budget) -> list[Grid]:
+def find_grids(rules: list[Rect], shades: list[Rect], budget: Budget) -> list[Grid]:
     """Sets of lines that cross, smallest first so that a nested table comes before the one around it."""
     level = _joined(Stroke((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in rules if x1 - x0 >= y1 - y0)
     upright = _joined(Stroke((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in rules if x1 - x0 < y1 - y0)
@@ -58,7 +61,8 @@ def find_grids(rules: list[Rect], budget: Budget) -> list[Grid]:
     groups: dict[int, tuple[list[Stroke], list[Stroke]]] = {}
     for index, stroke in enumerate(level + upright):
         groups.setdefault(root(index), ([], []))[index >= len(level)].append(stroke)
-    grids = [_grid(across, down) for across, down in groups.values() if across and down]
+    shades = sorted(shades, key=_bottom)
+    grids = [_grid(*_with_shading(across, down, shades)) for across, down in groups.values() if across and down]
     tables = [grid for grid in grids if len(grid.xs) > 2 and len(grid.ys) > 1 and len(grid.level) > 1]
     return sorted(tables, key=lambda grid: grid.width * (grid.bottom - grid.top))
 
@@ -80,6 +84,19 @@ def _joined(strokes: Iterable[Stroke]) -> list[Stroke]:
                 spans.append([start, end])
         joined += [Stroke(track[len(track) // 2].at, start, end) for start, end in spans if end - start >= _MIN_LENGTH]
     return joined
+
+
+def _with_shading(level: list[Stroke], upright: list[Stroke], shades: list[Rect]) -> tuple[list[Stroke], list[Stroke]]:
+    """A row that is shaded from side to side, as headers are, needs no lines of its own."""
+    left, right = min(stroke.start for stroke in level) - SNAP, max(stroke.end for stroke in level) + SNAP
+    top, bottom = min(stroke.start for stroke in upright), max(stroke.end for stroke in upright)
+    beside = shades[bisect_right(shades, top - SNAP, key=_bottom) : bisect_left(shades, bottom, key=_bottom)]
+    near = [box for box in beside if left <= box[0] and box[2] <= right]
+    cells = [box for box in near if box[1] > top - SNAP or box[2] - box[0] < right - left - 4 * SNAP]
+    edges = _joined(Stroke(y, x0, x1) for x0, y0, x1, y1 in cells for y in (y0, y1))
+    edges = [edge for edge in edges if edge.end - edge.start > right - left - 4 * SNAP]
+    above = [box for box in cells if box[1] < top - SNAP and any(abs(edge.at - box[1]) < SNAP for edge in edges)]
+    return level + edges, upright + [Stroke(x, y0, y1) for x0, y0, x1, y1 in above for x in (x0, x1)]
 
 
 def _grid(level: list[Stroke], upright: list[Stroke]) -> Grid:
@@ -106,7 +123,7 @@ def nearest(positions: list[float], value: float) -> int:
 
 
 def _walls(strokes: list[Stroke], across: list[float], along: list[float]) -> set[tuple[int, int]]:
-    middles = [(start + end) / 2 for start, end in zip(along, along[1:], strict=False)]
+    middles = [(start + end) / 2 for start, end in pairwise(along)]
     walls = set()
     for stroke in strokes:
         line = nearest(across, stroke.at)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from munseo.converters.model import Inline, Link, Span
@@ -39,7 +39,8 @@ def gap_between(left: Word, right: Word) -> str:
     distance = right.left - left.right
     size = left.style.size
     if distance > TAB_GAP * size:
-        return "\t"
+        is_spread_word = len(left.text) == len(right.text) == 1 and (left.text + right.text).isalpha()
+        return " " if is_spread_word else "\t"
     if left.space_after or distance < -size:
         return " "
     if distance < left.min_space:
@@ -51,7 +52,11 @@ def gap_between(left: Word, right: Word) -> str:
 def line_pieces(line: Line) -> list[Piece]:
     words = line.words
     gaps = ["", *map(gap_between, words, words[1:])]
-    pieces = [Piece(gap, word.text, _look(word, line)) for gap, word in zip(gaps, words, strict=True)]
+    # Small text that stands apart, such as a label, is no superscript however high it is set.
+    is_whole = "\t" not in gaps
+    pieces = [
+        Piece(gap, word.text, _look(word, line, is_whole or not gap)) for gap, word in zip(gaps, words, strict=True)
+    ]
     return _in_logical_order(pieces, is_right_to_left(line)) if RIGHT_TO_LEFT.search(line.text) else pieces
 
 
@@ -59,9 +64,9 @@ def line_text(line: Line) -> str:
     return "".join([piece.gap + piece.text for piece in line_pieces(line)])
 
 
-def _look(word: Word, line: Line) -> Look:
-    size, bold, italic = word.style
-    rise = (line.baseline - word.bottom + DESCENT * size) / line.size if size < 0.9 * line.size else 0
+def _look(word: Word, line: Line, is_whole: bool) -> Look:
+    size, bold, italic, _ = word.style
+    rise = (line.baseline - word.bottom + DESCENT * size) / line.size if is_whole and size < 0.9 * line.size else 0
     if not (bold or italic or word.url or rise):
         return _PLAIN
     return Look(word.url, bold, italic, rise > 0.2, rise < -0.1)
@@ -74,7 +79,7 @@ def _in_logical_order(pieces: list[Piece], from_right: bool) -> list[Piece]:
 
     groups = [list(group)[:: -1 if leftward else 1] for leftward, group in groupby(range(len(pieces)), runs_leftward)]
     order = [index for group in (groups[::-1] if from_right else groups) for index in group]
-    gaps = [pieces[max(a, b)].gap if abs(a - b) == 1 else " " for a, b in zip(order, order[1:], strict=False)]
+    gaps = [pieces[max(a, b)].gap if abs(a - b) == 1 else " " for a, b in pairwise(order)]
     return [pieces[index]._replace(gap=gap) for index, gap in zip(order, ["", *gaps], strict=True)]
 
 

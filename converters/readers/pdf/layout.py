@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import TypeAlias
@@ -13,11 +14,11 @@ from munseo.converters.limits import Budget, check_depth, check_grid
 from munseo.converters.model import Aside, Block, Caption, Cell, Heading, Image, ListItem, Location, Paragraph, Table
 from munseo.converters.readers.pdf.continuation import extend, title_rows
 from munseo.converters.readers.pdf.furniture import take_furniture
-from munseo.converters.readers.pdf.geometry import Figure, Line, Page, usual_size
+from munseo.converters.readers.pdf.geometry import Figure, Line, Page, is_turned, usual_size
 from munseo.converters.readers.pdf.inlines import Piece, line_pieces, to_inlines
 from munseo.converters.readers.pdf.markers import PLAIN_BULLETS, is_counter
 from munseo.converters.readers.pdf.order import Flow, flows
-from munseo.converters.readers.pdf.passages import Paragrapher, Passage, is_bold, runs_on
+from munseo.converters.readers.pdf.passages import Paragrapher, Passage, fonts_of, is_bold, runs_on
 from munseo.converters.readers.pdf.tables import Item, Slot, Tabular, page_items
 from munseo.converters.readers.pdf.wrapping import Wrapping
 
@@ -56,16 +57,17 @@ def lay_out(pages: list[Page], budget: Budget) -> tuple[tuple[Block, ...], list[
     return _Builder(parts, body_size).blocks(parts, in_cell=False), asides
 
 
-def _is_turned(item: Item) -> bool:
-    return isinstance(item, Line) and item.words[0].turned
+def _without_placeholders(found: list[Flow]) -> list[Flow]:
+    kept = ([item for item in flow if not isinstance(item, Figure) or item.asset] for flow in found)
+    return [flow for flow in kept if flow]
 
 
 class _Arranger:
     def __init__(self, pages: list[Page], contents: list[list[Item]]) -> None:
         self._pages = pages
-        self._turned = [[item for item in items if _is_turned(item)] for items in contents]
+        self._turned = [[item for item in items if is_turned(item)] for items in contents]
         self._flows = [
-            flows([item for item in items if not _is_turned(item)], page.number)
+            _without_placeholders(flows([item for item in items if not is_turned(item)], page.number))
             for page, items in zip(pages, contents, strict=True)
         ]
         self._paragrapher = Paragrapher(flow for page_flows in self._flows for flow in page_flows)
@@ -120,22 +122,22 @@ class _Arranger:
         return parts
 
     def _table(self, table: Tabular, page: int, depth: int) -> list[_Part]:
-        titles = title_rows(table)
+        titles, is_frame = title_rows(table), table.is_frame
         above: list[_Part] = []
         sheet = _Sheet(page, len(table.xs) - 1, [])
         for slot in table.slots:
             width = table.xs[slot.end_column] - table.xs[slot.column] - _CELL_PADDING
             content = [
                 part
-                for flow in flows(slot.items, slot.page, tables=table.is_ruled)
+                for flow in _without_placeholders(flows(slot.items, slot.page, tables=table.is_ruled))
                 for part in self._parts(flow, slot.page, width, depth + 1)
             ]
-            if slot.row < titles:
+            if slot.row < titles or is_frame:
                 above += content
             else:
                 slot.row, slot.end_row = slot.row - titles, slot.end_row - titles
                 sheet.cells.append((slot, content))
-        return [*above, sheet]
+        return [*above, sheet] if sheet.cells else above
 
 
 def _unfinished(parts: list[_Part]) -> list[Passage]:
@@ -171,6 +173,8 @@ class _Builder:
         body = [part for part in parts if isinstance(part, Passage)]
         lines = [line for passage in body for line in passage.lines]
         self._bold_stands_out = sum(map(is_bold, lines)) <= 0.6 * len(lines)
+        fonts = Counter(font for line in lines for font in fonts_of(line))
+        self._rare_fonts = {font for font, count in fonts.items() if count < 0.15 * len(lines)}
         sizes = sorted({round(passage.size) for passage in body if self._is_heading(passage)}, reverse=True)
         self._levels = {size: min(level, _MAX_HEADING_LEVEL) for level, size in enumerate(sizes, 1)}
 
@@ -209,20 +213,16 @@ class _Builder:
     def _is_heading(self, passage: Passage) -> bool:
         length, first, last = sum(map(len, passage.texts)), passage.texts[0], passage.texts[-1]
         is_bullet = passage.marker and not is_counter(passage.marker)
-        if (
-            len(passage.lines) > 3
-            or length > 160
-            or is_bullet
-            or _CAPTION.match(first)
-            or passage.lines[0].words[0].turned
-        ):
+        if len(passage.lines) > 3 or length > 160 or is_bullet or _CAPTION.match(first) or is_turned(passage.lines[0]):
             return False
         if sum(map(str.isalpha, first)) < 2 or last.endswith(("다.", ",", ";")):
             return False
         if passage.size >= 1.15 * self._body_size:
             return length < 60 or not last.endswith(".")
         is_short = len(passage.lines) < 3 and length < 90 and not last.endswith(".") and "\t" not in first
-        is_emphatic = self._bold_stands_out and all(map(is_bold, passage.lines))
+        # A heading's font is not always called bold.
+        has_own_font = passage.marker and fonts_of(passage.lines[0]) <= self._rare_fonts
+        is_emphatic = bool(has_own_font) or (self._bold_stands_out and all(map(is_bold, passage.lines)))
         return is_short and is_emphatic and passage.size >= 0.95 * self._body_size
 
     def _pieces(self, passage: Passage) -> list[Piece]:

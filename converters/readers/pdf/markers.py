@@ -2,12 +2,12 @@
 
 import re
 
-PLAIN_BULLETS = re.compile("[-–•·∙‧ㆍ▪■●◦‣⁃\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]")
+PLAIN_BULLETS = re.compile("[-–o•·∙‧ㆍ▪■●◦‣⁃\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]")
 _SIGNS = "•▪■●◦‣⁃□○◯❍❏❑◆◇◈▶▷►➢➤✓✔☐☑☒※①-⑳㉠-㉭㉮-㉻❶-❿"
 _KOREAN_ORDER = "가나다라마바사아자차카타파하"
 _COUNTER = rf"(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}}|[IVX]{{2,4}}|[Ⅰ-Ⅻ]|[{_KOREAN_ORDER}])"
 _MARKER = re.compile(
-    rf"([{_SIGNS}])\s*|({PLAIN_BULLETS.pattern}|[*ㅇo]|\(?{_COUNTER}\)|{_COUNTER}\.|\[\d{{1,3}}\])(?:\s+|$)"
+    rf"([{_SIGNS}])\s*|({PLAIN_BULLETS.pattern}|[*ㅇ]|\(?{_COUNTER}\)|{_COUNTER}\.|\[\d{{1,3}}\])(?:\s+|$)"
 )
 _DATE_REST = re.compile(r"\d{1,2}\.")
 

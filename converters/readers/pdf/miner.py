@@ -4,7 +4,7 @@ import io
 import logging
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pdfminer.pdfdevice import PDFTextDevice
@@ -16,17 +16,19 @@ from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import LITERALS_DCT_DECODE, PDFStream, dict_value, list_value, resolve1
 from pdfminer.utils import MATRIX_IDENTITY, Matrix, apply_matrix_pt, apply_matrix_rect
 
-from munseo.converters.errors import Encrypted, MunseoError
+from munseo.converters.errors import Encrypted
 from munseo.converters.limits import MAX_DEPTH
 from munseo.converters.model import Metadata
 from munseo.converters.readers.pdf.engine import (
     DRM_MESSAGE,
+    RECTANGLE_POINTS,
     Drawing,
     Picture,
     Point,
     Run,
     Style,
-    font_emphasis,
+    bounds,
+    font_face,
     read_metadata,
 )
 from munseo.converters.readers.pdf.miner_annotations import read_annotations, text_of
@@ -41,23 +43,23 @@ class Miner:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._document, self.was_locked = _open(source)
+        self._pages = list(PDFPage.create_pages(self._document))
+        self._resources = PDFResourceManager()
+        self.page_count = len(self._pages)
 
-    def pages(self) -> Iterator[Drawing | None]:
-        resources = PDFResourceManager()
-        for page in PDFPage.create_pages(self._document):
-            left, bottom, right, top = page.cropbox
-            box = (min(left, right), min(bottom, top), max(left, right), max(bottom, top))
-            drawing = Drawing(box, page.rotate)
-            try:
-                interpreter = PDFPageInterpreter(resources, _Recorder(resources, drawing, self._source.options.images))
-                interpreter.render_contents(page.resources, page.contents, ctm=MATRIX_IDENTITY)
-                read_annotations(page, drawing)
-            except (MunseoError, MemoryError):
-                raise
-            except Exception:  # damage surfaces as any kind of exception, and need not cost the other pages
-                yield None
-            else:
-                yield drawing
+    def page(self, index: int) -> Drawing | None:
+        page = self._pages[index]
+        drawing = Drawing(bounds([page.cropbox[:2], page.cropbox[2:]]), page.rotate)
+        recorder = _Recorder(self._resources, drawing, self._source.options.images)
+        try:
+            interpreter = PDFPageInterpreter(self._resources, recorder)
+            interpreter.render_contents(page.resources, page.contents, ctm=MATRIX_IDENTITY)
+            read_annotations(page, drawing)
+        except MemoryError:
+            raise
+        except Exception:  # damage surfaces as any kind of exception, and need not cost the other pages
+            return None
+        return drawing
 
     def metadata(self) -> Metadata:
         info = self._document.info[0] if self._document.info else {}
@@ -118,8 +120,8 @@ class _Recorder(PDFTextDevice):
         if self._run is None:
             a, b, c, d = matrix[:4]
             size = abs(fontsize * (a * d - b * c)) / (math.hypot(a, b) or 1)
-            bold, italic = font_emphasis(str(font.fontname))
-            style = Style(max(round(size, 1), 0.1), bold or self._is_outlined, italic)
+            bold, italic, name = font_face(str(font.fontname))
+            style = Style(max(round(size, 1), 0.1), bold or self._is_outlined, italic or bool(font.italic_angle), name)
             angle = math.degrees(math.atan2(b, a)) + (180 if fontsize < 0 else 0)
             self._run = Run(style, apply_matrix_pt(matrix, (0, rise)), angle, [], [])
             self._drawing.runs.append(self._run)
@@ -149,7 +151,7 @@ class _Recorder(PDFTextDevice):
                 outlines[-1].append(point)
             else:
                 outlines.append([point])
-        if fill and len(path) > 5:
+        if fill and len(path) > RECTANGLE_POINTS:
             self._drawing.curves += len(path)
         self._drawing.add_path(outlines, stroke)
 

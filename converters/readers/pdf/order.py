@@ -6,14 +6,13 @@ from operator import attrgetter
 from statistics import median
 from typing import TypeAlias
 
-from munseo.converters.readers.pdf.geometry import Line, extent, merge, rows
+from munseo.converters.readers.pdf.geometry import Line, Spans, cover, extent, merge, rows
 from munseo.converters.readers.pdf.inlines import is_right_to_left, line_text
 from munseo.converters.readers.pdf.markers import marker_of
 from munseo.converters.readers.pdf.tables import NUMBER, Item, Slot, Tabular
 
 Flow: TypeAlias = list[Item]  # one column's content from top to bottom, its lines whole
 _Band: TypeAlias = list[Item]  # items with clear space across the region above and below them
-_Spans: TypeAlias = list[tuple[float, float]]
 
 # In font sizes.
 _MIN_GUTTER = 0.7
@@ -80,29 +79,22 @@ def _gap(above: _Band, below: _Band) -> float:
     return below[0].top - max(item.bottom for item in above)
 
 
-def _cover(spans: _Spans, band: _Band, size: float) -> _Spans:
-    covered: _Spans = []
-    for left, right in sorted(spans + [(item.left, item.right) for item in band]):
-        if covered and left - covered[-1][1] < _MIN_GUTTER * size:
-            covered[-1] = (covered[-1][0], max(covered[-1][1], right))
-        else:
-            covered.append((left, right))
-    return covered
+def _cover(spans: Spans, band: _Band, size: float) -> Spans:
+    return cover(spans, band, _MIN_GUTTER * size)
 
 
-def _stretch(bands: list[_Band], start: int, size: float) -> tuple[int, _Spans]:
+def _stretch(bands: list[_Band], start: int, size: float) -> tuple[int, Spans]:
     """How far down a gutter stays clear, and what is covered on either side of it."""
     spans, end = _cover([], bands[start], size), start + 1
     while len(spans) > 1 and end < len(bands) and _gap(bands[end - 1], bands[end]) < _SECTION_GAP * size:
         wider = _cover(spans, bands[end], size)
-        if not any(left[1] <= gap_right and gap_left <= right[0] for left, right in pairwise(wider)
-                   for (_, gap_left), (gap_right, _) in pairwise(spans)):  # fmt: skip
+        if not any(spans[0][0] < left[1] and right[0] < spans[-1][1] for left, right in pairwise(wider)):
             break
         spans, end = wider, end + 1
     return end, spans
 
 
-def _columns(items: list[Item], spans: _Spans) -> list[list[Item]]:
+def _columns(items: list[Item], spans: Spans) -> list[list[Item]]:
     lefts = [left for left, _ in spans[1:]]
     columns: list[list[Item]] = [[] for _ in spans]
     for item in items:
@@ -140,9 +132,10 @@ def _are_unrelated(left: list[list[Item]], right: list[list[Item]]) -> bool:
     sides = [[item for column in side for item in column] for side in (left, right)]
     if any(not isinstance(item, Line) for side in sides for item in side):
         return True
-    first, second = ({round(item.baseline / 2) for item in side if isinstance(item, Line)} for side in sides)
-    fewer = min(len(first), len(second))
-    return len(left) + len(right) < 4 and fewer > 2 and len(first & second) < 0.4 * fewer
+    first, second = ([item for item in side if isinstance(item, Line)] for side in sides)
+    heights = len(rows(first)), len(rows(second))
+    shared = sum(heights) - len(rows(first + second))
+    return len(left) + len(right) < 4 and min(heights) > 2 and shared < 0.5 * min(heights)
 
 
 def _column_head(plain: list[_Band], below: _Band, gutter: float, size: float) -> list[Item]:

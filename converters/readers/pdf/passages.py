@@ -1,6 +1,7 @@
 """Lines to paragraphs, within a column and across the end of one."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
@@ -34,22 +35,37 @@ class Passage(Struct, gc=False):
 
 
 def is_bold(line: Line) -> bool:
-    return all(word.style.bold for word in line.words if word.text[0].isalpha()) and any(
+    return all(word.style.bold for word in line.words if word.text[0].isalnum()) and any(
         word.style.bold for word in line.words
     )
 
 
 def _same_type(first: Line, second: Line) -> bool:
-    return abs(first.size - second.size) <= 0.08 * first.size
+    end, start = first.words[-1], second.words[0]
+    meet_alike = end.style == start.style and end.text[0].isalpha() and start.text[0].isalpha()
+    return meet_alike or abs(first.size - second.size) <= 0.08 * first.size
+
+
+def fonts_of(line: Line) -> set[tuple[str, bool]]:
+    return {(word.style.font, word.style.bold) for word in line.words if any(map(str.isalpha, word.text))}
+
+
+def _changes_font(first: Line, second: Line) -> bool:
+    above, below = fonts_of(first), fonts_of(second)
+    return bool(above and below) and above.isdisjoint(below)
 
 
 class Paragrapher:
     def __init__(self, flows: Iterable[Flow]) -> None:
         pitches: dict[int, Counter[float]] = defaultdict(Counter)
+        spaced: Counter[bool] = Counter()
         for flow in flows:
             for above, below in pairwise(flow):
                 if isinstance(above, Line) and isinstance(below, Line) and _same_type(above, below):
                     pitches[round(above.size)][round((below.baseline - above.baseline) / above.size, 1)] += 1
+                    spaced[above.words[-1].space_after] += 1
+        # Then a line that wraps ends in a space, or else is full to the last letter.
+        self._keeps_spaces = spaced[True] > 0.3 * spaced.total()
         self._pitches = {size: _line_pitch(counts) for size, counts in pitches.items()}
         self._markers: set[str] = set()
 
@@ -73,7 +89,7 @@ class Paragrapher:
                     room = above.left - left
                 else:
                     room = 0 if _is_justified(flow, index - 1) else right + spare - above.right
-                if self._continues(passage, line, text, marker, room):
+                if self._continues(passage, line, text, marker, room, in_cell):
                     passage.lines.append(line)
                     passage.texts.append(text)
                     passage.is_open = _reaches(line, right + spare, right - left)
@@ -83,20 +99,23 @@ class Paragrapher:
             found.append(Passage([line], [text], page, marker, indent, _reaches(line, right + spare, right - left)))
         return found
 
-    def _continues(self, passage: Passage, line: Line, text: str, marker: str, room: float) -> bool:
+    def _continues(self, passage: Passage, line: Line, text: str, marker: str, room: float, in_cell: bool) -> bool:
         above, before, size = passage.lines[-1], passage.texts[-1], line.size
         pitch = (line.baseline - above.baseline) / size
         if not _same_type(above, line) or pitch > self._pitches.get(round(above.size), 1.8) * 1.15 + 0.05:
             return False
         if _LEADER.search(before) or _ARTICLE.match(text) or "\t" in before[len(passage.marker) + 1 :]:
             return False
-        is_item = marker and (not is_counter(marker) or follows(marker, self._markers))
-        if marker and (room > 2 * size or (is_item and not _is_split_ending(before, marker))):
+        if _is_split_ending(before, marker) and room < above.width / 2:
+            return True
+        if marker and (room > 2 * size or not is_counter(marker) or follows(marker, self._markers)):
             return False
         ends_sentence = _SENTENCE_END.search(before)
-        if text[0].islower() and not ends_sentence and room < max(above.width, 6 * size) / 2:
+        if text[0].islower() and not ends_sentence and room < above.width:
             return True
-        if is_bold(above) != is_bold(line) and (len(passage.lines) == 1 or ends_sentence) and room > size:
+        if _changes_font(above, line) and (len(passage.lines) == 1 or ends_sentence) and not in_cell:
+            return False
+        if self._keeps_spaces and not above.words[-1].space_after and room > 1.5 * size and not in_cell:
             return False
         shift = above.right - line.right if is_right_to_left(line) else line.left - above.left
         is_centred = abs(line.x - above.x) < 0.3 * size
@@ -112,7 +131,8 @@ class Paragrapher:
 
 def _is_split_ending(before: str, marker: str) -> bool:
     """The last syllable of a Korean sentence, wrapped, looks like the third item of a list."""
-    return marker == "다." and before[-1] in "니한된있없했었였이"
+    is_past_tense = unicodedata.normalize("NFD", before[-1]).endswith("\u11bb")  # closes with ㅆ
+    return marker == "다." and (is_past_tense or before[-1] in "니한된없이는같")
 
 
 def _line_pitch(counts: Counter[float]) -> float:
@@ -135,11 +155,13 @@ def _reaches(line: Line, right: float, width: float) -> bool:
 def runs_on(passage: Passage, following: Passage) -> bool:
     """Whether the first paragraph of a column is the rest of the last one of the column before."""
     before, last, first = passage.texts[-1], passage.lines[-1], following.lines[0]
-    if not passage.is_open or not _same_type(last, first) or is_bold(last) != is_bold(first):
+    if not passage.is_open or not _same_type(last, first) or _changes_font(last, first):
         return False
     if _SENTENCE_END.search(before) or _LEADER.search(before) or "\t" in before or _ARTICLE.match(following.texts[0]):
         return False
     if following.marker:
         return _is_split_ending(before, following.marker)
+    if following.page == passage.page and first.top > last.bottom + last.size:
+        return False
     is_indented = following.indent > 0.6 * first.size and not passage.marker
     return following.texts[0][0].islower() or (not is_indented and len(passage.lines) + len(following.lines) > 2)

@@ -18,6 +18,7 @@ from munseo.converters.limits import check_depth
 from munseo.converters.model import Metadata
 from munseo.converters.readers.pdf.engine import (
     DRM_MESSAGE,
+    RECTANGLE_POINTS,
     RULE_THICKNESS,
     Drawing,
     Picture,
@@ -28,14 +29,13 @@ from munseo.converters.readers.pdf.engine import (
     thickness,
 )
 from munseo.converters.readers.pdf.pdfium_annotations import read_annotations, wide_string
-from munseo.converters.readers.pdf.pdfium_text import read_runs
+from munseo.converters.readers.pdf.pdfium_text import lacks_font, read_runs
 from munseo.converters.source import Source
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _LOCK = threading.RLock()  # PDFium allows one call at a time in a process, even for different documents
-_RECTANGLE_POINTS = 5
 
 
 class Pdfium:
@@ -43,19 +43,16 @@ class Pdfium:
         self._source = source
         with _LOCK:
             self._document, self.was_locked = _open(source)
+            self.page_count = len(self._document)
             self._form_type = self._document.get_formtype()
             self._document.init_forms()
 
-    def pages(self) -> Iterator[Drawing | None]:
-        with _LOCK:
-            count = len(self._document)
-        for index in range(count):
-            try:
-                with _LOCK, closing(self._document[index]) as page:
-                    drawing = self._draw(page)
-            except pypdfium2.PdfiumError:
-                drawing = None
-            yield drawing
+    def page(self, index: int) -> Drawing | None:
+        try:
+            with _LOCK, closing(self._document[index]) as page:
+                return self._draw(page)
+        except pypdfium2.PdfiumError:
+            return None
 
     def render(self, index: int, dpi: float, max_pixels: int) -> tuple[Image, float]:
         """A page as it is displayed, and the resolution that fitted."""
@@ -87,16 +84,9 @@ class Pdfium:
     def _draw(self, page: Any) -> Drawing:
         drawing = Drawing(page.get_bbox(), page.get_rotation())
         with closing(page.get_textpage()) as text_page:
-            drawing.runs = read_runs(text_page.raw)
+            drawing.runs, text_objects = read_runs(text_page.raw)
         objects = [raw.FPDFPage_GetObject(page.raw, index) for index in range(raw.FPDFPage_CountObjects(page))]
-        self._add_graphics(page, objects, pypdfium2.PdfMatrix(), drawing, 0)
-        read_annotations(self._document, page, drawing)
-        return drawing
-
-    def _add_graphics(self, page: Any, objects: list[Any], matrix: Any, drawing: Drawing, depth: int) -> None:
-        check_depth(depth)
-        self._source.budget.spend_nodes(len(objects))
-        for item in objects:
+        for item, matrix in self._leaves(objects, pypdfium2.PdfMatrix(), text_objects, 0):
             kind = raw.FPDFPageObj_GetType(item)
             if kind == raw.FPDF_PAGEOBJ_PATH:
                 _add_path(item, matrix, drawing)
@@ -104,9 +94,24 @@ class Pdfium:
                 box = _box(item, matrix)
                 is_wanted = self._source.options.images and thickness(box) > RULE_THICKNESS
                 drawing.pictures.append(Picture(box, _picture_file(page, item) if is_wanted else None))
-            elif kind == raw.FPDF_PAGEOBJ_FORM:
+            elif kind == raw.FPDF_PAGEOBJ_TEXT:
+                drawing.spaces.append(matrix.on_point(*_own_matrix(item).on_point(0, 0)))
+                drawing.may_lack_text = drawing.may_lack_text or lacks_font(item)
+        read_annotations(self._document, page, drawing)
+        return drawing
+
+    def _leaves(self, objects: list[Any], matrix: Any, known: set[int], depth: int) -> Iterator[tuple[Any, Any]]:
+        """The objects not yet read, taken out of their groups, each with its group's matrix."""
+        check_depth(depth)
+        self._source.budget.spend_nodes(len(objects))
+        for item in objects:
+            if not item or ctypes.addressof(item.contents) in known:
+                continue
+            if raw.FPDFPageObj_GetType(item) == raw.FPDF_PAGEOBJ_FORM:
                 members = [raw.FPDFFormObj_GetObject(item, n) for n in range(raw.FPDFFormObj_CountObjects(item))]
-                self._add_graphics(page, members, _own_matrix(item).multiply(matrix), drawing, depth + 1)
+                yield from self._leaves(members, _own_matrix(item).multiply(matrix), known, depth + 1)
+            else:
+                yield item, matrix
 
 
 def _open(source: Source) -> tuple[Any, bool]:
@@ -141,11 +146,12 @@ def _add_path(path: Any, matrix: Any, drawing: Drawing) -> None:
     if not filled.value and not stroked.value:
         return
     count = raw.FPDFPath_CountSegments(path)
-    if count <= _RECTANGLE_POINTS:  # most paths: their bounds say enough
+    if count <= RECTANGLE_POINTS:  # most paths: their bounds say enough
         if thickness(box := _box(path, matrix)) <= RULE_THICKNESS:
             drawing.rules.append(box)
             return
         if not stroked.value:
+            drawing.shades.append(box)
             return
     elif filled.value:
         drawing.curves += count

@@ -2,16 +2,18 @@
 
 import ctypes
 import math
+import re
 import struct
 from collections.abc import Callable
 from typing import Any
 
 import pypdfium2.raw as raw
 
-from munseo.converters.readers.pdf.engine import Glyph, Run, Style, font_emphasis
+from munseo.converters.readers.pdf.engine import Glyph, Run, Style, font_face
 
 _FORCE_BOLD, _ITALIC = 1 << 18, 1 << 6
 _LINE_END_HYPHEN = 2  # PDFium's code for it
+_LATIN_FONT = re.compile(rb"Arial(?! ?Unicode)|Helvetica|Times|Courier|Symbol|Calibri|Cambria|Verdana|Tahoma|Georgia")
 _unpack_rect = struct.Struct("4f").unpack
 
 
@@ -34,7 +36,9 @@ _font = _unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
 _render_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int)
 
 
-def read_runs(text_page: Any) -> list[Run]:
+def read_runs(text_page: Any) -> tuple[list[Run], set[int]]:
+    """The runs, and the addresses of the text objects that they came from."""
+    objects: set[int] = set()
     runs: list[Run] = []
     starter = _RunStarter(text_page)
     rect = raw.FS_RECTF()
@@ -51,6 +55,7 @@ def read_runs(text_page: Any) -> list[Run]:
             current, last_box = text_object, None
             runs.append(starter.start(index, text_object, max(top - bottom, right - left)))
             glyphs = runs[-1].glyphs
+            objects.add(text_object)
         if _is_unmapped(text_page, index) or not 0 < code <= 0x10FFFF:
             runs[-1].unmapped.append(len(glyphs))
             glyphs.append((chr(code & 0xFF), left, bottom, right, top))
@@ -62,7 +67,15 @@ def read_runs(text_page: Any) -> list[Run]:
         else:
             glyphs.append((text, left, bottom, right, top))
         last_box = box
-    return runs
+    return runs, objects
+
+
+def lacks_font(text_object: Any) -> bool:
+    """PDFium skips text that draws nothing: spaces, but also letters of a font that this machine cannot replace."""
+    font = raw.FPDFTextObj_GetFont(text_object)
+    name = ctypes.create_string_buffer(256)
+    raw.FPDFFont_GetBaseFontName(font, name, len(name))
+    return raw.FPDFFont_GetIsEmbedded(font) == 0 and not _LATIN_FONT.match(name.value)
 
 
 def _ligature(start: str, more: str) -> str:
@@ -73,7 +86,7 @@ def _ligature(start: str, more: str) -> str:
 class _RunStarter:
     def __init__(self, text_page: Any) -> None:
         self._page = text_page
-        self._fonts: dict[int | None, tuple[bool, bool]] = {}
+        self._fonts: dict[int | None, tuple[bool, bool, str]] = {}
         self._matrix, self._x, self._y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
 
     def start(self, index: int, text_object: int | None, extent: float) -> Run:
@@ -87,15 +100,15 @@ class _RunStarter:
             size = extent or size
         font = _font(handle)
         if font not in self._fonts:
-            self._fonts[font] = self._emphasis(index)
-        bold, italic = self._fonts[font]
+            self._fonts[font] = self._face(index)
+        bold, italic, name = self._fonts[font]
         # Hangul fonts often lack a bold face, and are thickened with an outline.
         bold = bold or _render_mode(handle) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
         angle = math.degrees(math.atan2(b, a)) + (180 if nominal < 0 else 0)
-        return Run(Style(max(round(size, 1), 0.1), bold, italic), (self._x.value, self._y.value), angle, [], [])
+        return Run(Style(max(round(size, 1), 0.1), bold, italic, name), (self._x.value, self._y.value), angle, [], [])
 
-    def _emphasis(self, index: int) -> tuple[bool, bool]:
+    def _face(self, index: int) -> tuple[bool, bool, str]:
         name, flags = ctypes.create_string_buffer(256), ctypes.c_int()
         raw.FPDFText_GetFontInfo(self._page, index, name, len(name), flags)
-        bold, italic = font_emphasis(name.value.decode("latin-1"))
-        return bold or bool(flags.value & _FORCE_BOLD), italic or bool(flags.value & _ITALIC)
+        bold, italic, family = font_face(name.value.decode("latin-1"))
+        return bold or bool(flags.value & _FORCE_BOLD), italic or bool(flags.value & _ITALIC), family

@@ -1,121 +1,148 @@
 """A picture of a page to its words and ruling lines."""
 
 import io
+import math
 import re
-from itertools import pairwise
-from statistics import median
+from statistics import mean, median
+from typing import TypeAlias
 
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageOps
 
 from munseo.converters.external.tesseract import Recognised, Tesseract
-from munseo.converters.readers.pdf.engine import Rect, Style
-from munseo.converters.readers.pdf.geometry import ASCENT, DESCENT, Box, Page, Word
+from munseo.converters.readers.pdf.engine import Style
+from munseo.converters.readers.pdf.geometry import Box, Page, Word
+from munseo.converters.readers.pdf.raster import Region, erase_rules, regions, straightened
 from munseo.converters.source import Source
+
+_Line: TypeAlias = list[Recognised]
 
 DPI = 300
 MAX_PIXELS = 36_000_000  # A2 at that resolution
-_SURE, _NOISE = 70, 35  # Tesseract's confidence, of 100
-_MIN_LEVEL_RULE, _MIN_UPRIGHT_RULE, _MAX_RULE_THICKNESS = 36, 11, 2.5  # points
-_INK = [0] * 170 + [255] * 86
+_LATIN, _HANGUL = re.compile("[A-Za-z]"), re.compile("[가-힣]")
+_CERTAIN, _SURE, _NOISE = 90, 70, 35  # Tesseract's confidence, of 100
 
 
-def read_scan(image: Image.Image, dpi: float, number: int, source: Source) -> Page:
-    """`image` is greyscale. The result is in points, from its top left corner once it is upright."""
-    tesseract = Tesseract(source)
-    image = ImageOps.autocontrast(image)
-    page, confidence = _read(image, dpi, number, tesseract)
-    if confidence < _SURE and (degrees := tesseract.rotation(_file(image), dpi)):
-        turned, turned_confidence = _read(image.rotate(-degrees, expand=True), dpi, number, tesseract)
-        if turned_confidence > confidence:
-            return turned
-    return page
+class Scanner:
+    """Reads the scanned pages of one document."""
+
+    def __init__(self, source: Source) -> None:
+        self._tesseract = Tesseract(source)
+        self._sizes: list[float] = []
+
+    def read(self, image: Image.Image, dpi: float, number: int) -> Page:
+        """`image` is greyscale. The result is in points, from its top left corner once it is upright."""
+        image = ImageOps.autocontrast(image)
+        page, confidence = self._read(image, dpi, number)
+        if confidence < _SURE and (degrees := self._tesseract.rotation(_file(image), dpi)):
+            turned, turned_confidence = self._read(image.rotate(-degrees, expand=True), dpi, number)
+            if turned_confidence > confidence:
+                return turned
+        return page
+
+    def _read(self, image: Image.Image, dpi: float, number: int) -> tuple[Page, float]:
+        scale = 72 / dpi
+        image = straightened(image)
+        parts = regions(image, scale)
+        rules = erase_rules(image, scale)
+        lines = self._with_hangul_restored(self._lines(image, parts, dpi), image, dpi)
+        confidences = [word.confidence for line in lines for word in line]
+        legible = [line for line in lines if _is_legible(line)]
+        usual = median([_height(line) * scale for line in legible for _ in line] or [0])
+        words = []
+        for line in legible:
+            # The height of ink varies with the letters, so only a clear difference is another size.
+            height = _height(line) * scale
+            is_larger = height > usual * (1.35 if sum(len(word.text) for word in line) < 20 else 1.8)
+            words += _words(line, scale, self._size(height if is_larger else usual))
+        page = Page(number, Box(0, 0, image.width * scale, image.height * scale), words, rules)
+        return page, sum(confidences) / max(len(confidences), 1)
+
+    def _lines(self, image: Image.Image, parts: list[Region], dpi: float, language: str = "") -> list[_Line]:
+        lines = []
+        for part, line in self._tesseract.lines(_file(*map(image.crop, parts)), dpi, language) if parts else ():
+            left, top = parts[part][:2]
+            lines.append([word._replace(left=word.left + left, top=word.top + top) for word in line])
+        return lines
+
+    def _with_hangul_restored(self, lines: list[_Line], image: Image.Image, dpi: float) -> list[_Line]:
+        """Given two languages, Tesseract takes some Korean words for English. Read those lines again as Korean."""
+        doubtful = [line for line in lines if any(map(_is_doubtful, line)) and _is_korean(line)]
+        if not doubtful or "kor" not in self._tesseract.languages:
+            return lines
+        again = self._lines(image, [_region(line, image) for line in doubtful], dpi, "kor")
+        syllables = [word for line in again for word in line]
+        for line in doubtful:
+            line[:] = [better for word in line for better in _better(word, syllables)]
+        return lines
+
+    def _size(self, height: float) -> float:
+        """The font size for ink so high: one seen before, if it is near."""
+        size = round(1.1 * max(height, 1), 1)
+        known = min(self._sizes, key=lambda other: abs(other - size), default=0.0)
+        if abs(known - size) < 0.25 * size:
+            return known
+        self._sizes.append(size)
+        return size
 
 
-def _read(image: Image.Image, dpi: float, number: int, tesseract: Tesseract) -> tuple[Page, float]:
-    scale = 72 / dpi
-    image = _straightened(image)
-    rules = _erase_rules(image, scale)
-    lines = tesseract.lines(_file(image), dpi, has_table=len(rules) > 3)
-    confidences = [word.confidence for line in lines for word in line]
-    legible = [line for line in lines if median(word.confidence for word in line) > _NOISE]
-    page = Page(number, Box(0, 0, image.width * scale, image.height * scale), _words(legible, scale), rules)
-    return page, sum(confidences) / max(len(confidences), 1)
-
-
-def _file(image: Image.Image) -> bytes:
+def _file(first: Image.Image, *more: Image.Image) -> bytes:
     file = io.BytesIO()
-    image.save(file, "PPM")
+    first.save(file, "TIFF", compression="raw", save_all=True, append_images=more)
     return file.getvalue()
 
 
-def _straightened(image: Image.Image) -> Image.Image:
-    """Lines of text are level when the darkness changes most sharply from one row of pixels to the next."""
-    small = image.reduce(max(max(image.size) // 900, 1))
-
-    def sharpness(degrees: float) -> int:
-        turned = small.rotate(degrees, Image.Resampling.BILINEAR, fillcolor=255)
-        return sum((a - b) ** 2 for a, b in pairwise(turned.resize((1, small.height), Image.Resampling.BOX).tobytes()))
-
-    best = 0.0
-    for step in (2, 1, 0.5, 0.25, 0.12, 0.06):
-        best = max((best, best - step, best + step), key=sharpness)
-    return image.rotate(best, Image.Resampling.BICUBIC, fillcolor=255)
+def _is_doubtful(word: Recognised) -> bool:
+    return word.confidence < _CERTAIN and bool(_LATIN.search(word.text))
 
 
-def _erase_rules(image: Image.Image, scale: float) -> list[Rect]:
-    """Find a table's lines and paint them out, since Tesseract skips or misreads text that they enclose."""
-    ink = image.point(_INK)
-    level = _level_lines(ink, _MIN_LEVEL_RULE / scale, _MAX_RULE_THICKNESS / scale)
-    if len(level) < 2:
-        return []
-    sideways = _level_lines(
-        ink.transpose(Image.Transpose.TRANSPOSE), _MIN_UPRIGHT_RULE / scale, _MAX_RULE_THICKNESS / scale
+def _is_korean(line: _Line) -> bool:
+    return sum(bool(_HANGUL.search(word.text)) for word in line) * 2 >= len(line)
+
+
+def _region(line: _Line, image: Image.Image) -> Region:
+    height, middle = _height(line), int(median(word.top + word.height / 2 for word in line))
+    right = max(word.left + word.width for word in line) + height
+    reach = height * 3 // 4 + 1
+    return (
+        max(line[0].left - height, 0),
+        max(middle - reach, 0),
+        min(right, image.width),
+        min(middle + reach, image.height),
     )
 
-    def ends_on_rule(x: float, y: float) -> bool:
-        return any(left - 6 <= x <= right + 6 and top - 6 <= y <= bottom + 6 for left, top, right, bottom in level)
 
-    # The stems of letters are as long as a short rule, but do not run from one line to another.
-    upright = [(x0, y0, x1, y1) for y0, x0, y1, x1 in sideways if ends_on_rule(x0, y0) and ends_on_rule(x0, y1)]
-    pen = ImageDraw.Draw(image)
-    for left, top, right, bottom in level + upright:
-        pen.rectangle((left - 2, top - 2, right + 1, bottom + 1), fill=255)
-    return [(left * scale, top * scale, right * scale, bottom * scale) for left, top, right, bottom in level + upright]
-
-
-def _level_lines(ink: Image.Image, min_length: float, max_thickness: float) -> list[Rect]:
-    pixels, width = ink.tobytes(), ink.width
-    stroke = re.compile(b"\\x00" * max(int(min_length), 2) + b"\\x00*")
-    finished: list[Rect] = []
-    growing: list[Rect] = []
-    for y in range(ink.height + 1):
-        touched: list[Rect] = []
-        for match in stroke.finditer(pixels, y * width, (y + 1) * width):
-            left, right = match.start() - y * width, match.end() - y * width
-            above = [box for box in growing + touched if box[0] <= right and left <= box[2]]
-            growing, touched = ([box for box in boxes if box not in above] for boxes in (growing, touched))
-            lefts, tops, rights, _ = zip((left, y, right, y), *above, strict=True)
-            touched.append((min(lefts), min(tops), max(rights), y + 1))
-        finished += growing
-        growing = touched
-    return [box for box in finished if box[3] - box[1] <= max_thickness]
+def _better(word: Recognised, second_reading: _Line) -> _Line:
+    if not _is_doubtful(word):
+        return [word]
+    slack = word.height / 3
+    same = [
+        other
+        for other in second_reading
+        if word.left - slack <= other.left < word.left + word.width - slack
+        and word.top < other.top + other.height / 2 < word.top + word.height
+    ]
+    is_hangul = same and all(_HANGUL.search(other.text) or not other.text.isalnum() for other in same)
+    if is_hangul and mean(other.confidence for other in same) > max(word.confidence, _SURE):
+        return [*same[:-1], same[-1]._replace(space_after=word.space_after)]
+    return [word]
 
 
-def _words(lines: list[list[Recognised]], scale: float) -> list[Word]:
-    if not lines:
-        return []
-    heights = [sorted(word.height for word in line)[len(line) * 3 // 4] * scale for line in lines]
-    usual = median(height for height, line in zip(heights, lines, strict=True) for _ in line)
+def _is_legible(line: _Line) -> bool:
+    """Specks and pictures come back as doubtful letters, or as punctuation alone."""
+    has_letters = any(letter.isalnum() for word in line for letter in word.text)
+    return has_letters and median(word.confidence for word in line) > _NOISE
+
+
+def _height(line: _Line) -> int:
+    return sorted(word.height for word in line)[len(line) * 3 // 4]
+
+
+def _words(line: _Line, scale: float, size: float) -> list[Word]:
+    middle = median(word.top + word.height / 2 for word in line) * scale
     words = []
-    for line, height in zip(lines, heights, strict=True):
-        # The height of ink varies with the letters, so only a clear difference is another size.
-        size = round(max(usual if height < 1.3 * usual else height, 1) * 1.1, 1)
-        baseline = median(word.top + word.height / 2 for word in line) * scale + 0.3 * size
-        top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
-        for word, following in zip(line, [*line[1:], None], strict=True):
-            right = min(word.left + word.width, following.left) if following else word.left + word.width
-            left = word.left * scale
-            words.append(
-                Word(left, top, max(right * scale, left), bottom, word.text, Style(size), word.space_after, size)
-            )
+    for word, limit in zip(line, [*(word.left for word in line[1:]), math.inf], strict=True):
+        left, right = word.left * scale, max(min(word.left + word.width, limit), word.left) * scale
+        words.append(
+            Word(left, middle - size / 2, right, middle + size / 2, word.text, Style(size), word.space_after, size)
+        )
     return words

@@ -7,11 +7,11 @@ from bisect import bisect_left, bisect_right
 from typing import TypeAlias
 
 from munseo.converters.limits import Budget
-from munseo.converters.readers.pdf.geometry import Box, Figure, Line, Page, Word, merge, phrases, rows
+from munseo.converters.readers.pdf.geometry import Box, Figure, Line, Page, Word, cover, merge, phrases, rows
 from munseo.converters.readers.pdf.grids import Area, Grid, cell_areas, find_grids
 
 NUMBER = re.compile(r"[-+−△▲$₩€£]?\d[\d,. ]*(?:%|원|명|건|개)?|-")
-_MAX_LINES_IN_LONE_ROW = 20  # more is a frame around a page's columns
+_MAX_LINES_IN_LONE_ROW = 20
 
 
 class Slot(Area, gc=False):
@@ -26,6 +26,13 @@ class Tabular(Box, gc=False):
     slots: list[Slot]  # in row order
     is_ruled: bool
 
+    @property
+    def is_frame(self) -> bool:
+        """Whether its lines only part a page's columns."""
+        if self.slots[-1].row > 2:
+            return False
+        return sum(len(slot.items) > _MAX_LINES_IN_LONE_ROW for slot in self.slots) > 1
+
 
 Item: TypeAlias = Line | Tabular | Figure
 
@@ -37,7 +44,7 @@ def page_items(page: Page, budget: Budget) -> list[Item]:
     by_height = sorted(range(len(words)), key=lambda index: words[index].y) if page.rules else []
     heights = [words[index].y for index in by_height]
     taken: set[int] = set()
-    for grid in find_grids(page.rules, budget):
+    for grid in find_grids(page.rules, page.shades, budget):
         beside = by_height[bisect_left(heights, grid.top) : bisect_right(heights, grid.bottom)]
         inside = sorted(index for index in beside if index not in taken and grid.holds(words[index]))
         members = [item for item in objects if grid.holds(item) and item.width <= grid.width]
@@ -75,24 +82,26 @@ def _is_table(slots: list[Slot]) -> bool:
     if len({slot.column for slot in filled}) < 2:
         is_form = len(filled) > 1 and len(slots) >= 2 * len(filled) >= len(slots) / 4
         return is_form and all(len(lines_of(slot)) < _MAX_LINES_IN_LONE_ROW for slot in filled)
-    if len({slot.row for slot in filled}) == 1 and any(len(lines_of(slot)) > _MAX_LINES_IN_LONE_ROW for slot in filled):
-        return False
     return len(filled) > 0.15 * len(slots) or all(slot.items for slot in slots if slot.row == 0)
 
 
 def _split_columns(slot: Slot, xs: list[float]) -> list[Slot]:
-    """Some tables draw their column lines in the header alone."""
+    """Some tables draw their column lines in the header alone, or everywhere but there."""
     lines = lines_of(slot)
-    if slot.end_column - slot.column < 3 or len(lines) < 6 or len(lines) < len(slot.items):
+    if slot.end_column - slot.column < 3 or len(lines) < 3 or len(lines) < len(slot.items):
         return [slot]
     borders = xs[slot.column + 1 : slot.end_column]
+    spans = cover([], lines, 0.7 * lines[0].size)
+    if len(spans) == len(borders) + 1:
+        borders = [left for left, _ in spans[1:]]
     columns: list[list[Item]] = [[] for _ in range(len(borders) + 1)]
     for line in lines:
         index = bisect_right(borders, line.left + line.size / 2)
         if index < len(borders) and line.right - line.size > borders[index]:
             return [slot]
         columns[index].append(line)
-    if sum(len(column) > 1 for column in columns) < 3:
+    is_header = all(columns) and all(len(line.text) > 1 for line in lines)  # not one word spread over the cell
+    if not is_header and sum(len(column) > 1 for column in columns) < 3:
         return [slot]
     return [Slot(slot.row, at, slot.end_row, at + 1, items, slot.page) for at, items in enumerate(columns, slot.column)]
 

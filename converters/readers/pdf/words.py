@@ -4,14 +4,19 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from typing import TypeAlias
 
 from munseo.converters.readers.pdf.engine import Drawing, Glyph, Rect, Run, Style
 from munseo.converters.readers.pdf.geometry import ASCENT, DESCENT, RIGHT_TO_LEFT, Word, extent, phrases
 from munseo.converters.readers.pdf.inlines import line_text
+from munseo.converters.readers.pdf.spaces import settle_spaces
+
+_Printed: TypeAlias = dict[tuple[str, int, int], tuple[float, Word]]  # by glyph and square of the page
 
 UNREADABLE = "\ufffd"
+_NARROW_SPACE = 0.14  # of the font size
 _MAX_SKEW = 10  # degrees
-_TOUCHING = 0.1  # of the font size
+_TOUCHING, _OVERPRINT = 0.1, 0.15  # of the font size
 _NEEDS_CLEANING = re.compile(
     "[\0-\x1f\x7f-\x9f\xad\u0300-\u036f\u1100-\u11ff\u200b\u2f00-\u2fdf\ud800-\udfff\ufb00-\uffff]"
 )
@@ -52,11 +57,8 @@ def unreadable_share(words: list[Word]) -> float:
 def read_words(drawing: Drawing) -> tuple[list[Word], int]:
     """The page's words, and the quarter turns that put most of them upright."""
     runs = drawing.runs
-    # Where a file has no space characters, the gaps are all there is to go by.
-    has_spaces = any(glyph[0] == " " for run in runs for glyph in run.glyphs)
-    space = 0.2 if has_spaces else 0.14
     if _is_vertical(runs):
-        return _words([_centred(run) for run in runs], 3, space), 3
+        return _words([_centred(run) for run in runs], 3), 3
     directions: dict[int | None, list[Run]] = {}
     weights: Counter[int] = Counter({drawing.rotation // 90 % 4: 1})
     for run in runs:
@@ -67,9 +69,10 @@ def read_words(drawing: Drawing) -> tuple[list[Word], int]:
             directions.setdefault(quarters % 4, []).append(run)
             weights[quarters % 4] += len(run.glyphs)
     main = weights.most_common(1)[0][0]
-    words = _words(directions.pop(main, []), main, space)
+    words = _words(directions.pop(main, []), main)
+    settle_spaces(words, [turn((*point, *point), main)[:2] for point in drawing.spaces])
     for direction, others in directions.items():
-        words += _slanted(others, main) if direction is None else _turned(others, direction, main, space)
+        words += _slanted(others, main) if direction is None else _turned(others, direction, main)
     return words, main
 
 
@@ -90,42 +93,56 @@ def _centred(run: Run) -> Run:
     return Run(run.style, ((left + right) / 2, top), -90, run.glyphs, [])
 
 
-def _words(runs: list[Run], quarters: int, space: float) -> list[Word]:
+def _words(runs: list[Run], quarters: int) -> list[Word]:
     words: list[Word] = []
+    printed: _Printed = {}
     word = None
-    last_text, last_left = "", 0.0
     for run in runs:
         style, size = run.style, run.style.size
         baseline = turn((*run.origin, *run.origin), quarters)[1]
         top, bottom, touching = baseline - ASCENT * size, baseline + DESCENT * size, _TOUCHING * size
-        if word is not None and (abs(word.bottom - bottom) > touching or word.style.size != size):
+        if word is not None and (abs(word.bottom - bottom) > touching or word.style != style):
             word = None
         glyphs = run.glyphs if quarters == 0 else [(glyph[0], *turn(glyph[1:], quarters)) for glyph in run.glyphs]
         if RIGHT_TO_LEFT.search("".join([glyph[0] for glyph in glyphs])):
             words += _right_to_left_words(glyphs, style, top, bottom)
             word = None
             continue
-        same_style = word is not None and word.style == style
+        square = 2 * _OVERPRINT * size
+        row, furthest = int(bottom // square), math.inf
         for text, left, _, right, _ in glyphs:
             if text.isspace():
                 if words and abs(words[-1].bottom - bottom) < size and abs(left - words[-1].right) < size:
                     words[-1].space_after = True
                 word = None
                 continue
-            if word is not None:
-                if text == last_text and abs(left - last_left) < 0.25 * (right - left):
-                    word.style = word.style._replace(bold=True)
-                    continue
-                if same_style and left - word.right < touching and left > last_left - touching:
-                    word.text += text
-                    if right > word.right:
-                        word.right = right
-                    last_text, last_left = text, left
-                    continue
-            word = Word(left, top, right, bottom, text, style, False, space * size)
-            words.append(word)
-            last_text, last_left, same_style = text, left, True
-    return _without_overprints(words)
+            # Only the start of a run, or a step back, can begin an overprint.
+            if left < furthest and _overprints(printed, text, left, right, bottom, square):
+                continue
+            furthest = left + touching
+            if word is not None and word.left - touching < left < word.right + touching:
+                word.text += text
+                word.right = max(word.right, right)
+            else:
+                word = Word(left, top, right, bottom, text, style, False, _NARROW_SPACE * size)
+                words.append(word)
+            printed[text, int(left // square), row] = (left, word)
+    for word in words:
+        if _NEEDS_CLEANING.search(word.text):
+            word.text = _clean(word.text)
+    return [word for word in words if word.text]
+
+
+def _overprints(printed: _Printed, text: str, left: float, right: float, bottom: float, square: float) -> bool:
+    """Bold is often faked by printing text again, a hair to the side. If this is that, embolden the first."""
+    column, row = math.floor(left / square - 0.5), math.floor(bottom / square - 0.5)
+    for key in ((text, column, row), (text, column + 1, row), (text, column, row + 1), (text, column + 1, row + 1)):
+        if earlier := printed.get(key):
+            place, word = earlier
+            if abs(place - left) < min(square / 2, 0.4 * (right - left)) and abs(word.bottom - bottom) < square / 2:
+                word.style = word.style._replace(bold=True)
+                return True
+    return False
 
 
 def _right_to_left_words(glyphs: list[Glyph], style: Style, top: float, bottom: float) -> list[Word]:
@@ -145,37 +162,15 @@ def _right_to_left_words(glyphs: list[Glyph], style: Style, top: float, bottom: 
     return words
 
 
-def _without_overprints(words: list[Word]) -> list[Word]:
-    """Bold is often faked by printing a word again, a hair to the side."""
-    kept = []
-    seen: dict[tuple[str, int, int], Word] = {}
-    for word in words:
-        if _NEEDS_CLEANING.search(word.text):
-            word.text = _clean(word.text)
-            if not word.text:
-                continue
-        column, row = int(word.left // 16), int(word.bottom // 16)
-        earlier = seen.get((word.text, column, row))
-        reach = min(0.15 * word.style.size, 0.4 * word.width)
-        if earlier and abs(earlier.left - word.left) <= reach and abs(earlier.bottom - word.bottom) <= reach:
-            earlier.style = earlier.style._replace(bold=True)
-            continue
-        kept.append(word)
-        for near_column in {int((word.left - 2) // 16), int((word.left + 2) // 16)}:
-            seen[word.text, near_column, int((word.bottom - 2) // 16)] = word
-            seen[word.text, near_column, int((word.bottom + 2) // 16)] = word
-    return kept
-
-
 def _clean(text: str) -> str:
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = _PRESENTATION_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\xad", "-"))
 
 
-def _turned(runs: list[Run], quarters: int, main: int, space: float) -> list[Word]:
+def _turned(runs: list[Run], quarters: int, main: int) -> list[Word]:
     words = []
-    for phrase in phrases(_words(runs, quarters, space)):
+    for phrase in phrases(_words(runs, quarters)):
         upright = turn((phrase.left, phrase.top, phrase.right, phrase.bottom), 0)
         box = turn(upright, (main - quarters) % 4)
         words.append(Word(*box, line_text(phrase), Style(phrase.size), True, turned=True))

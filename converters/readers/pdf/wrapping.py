@@ -10,7 +10,7 @@ from munseo.converters.readers.pdf.inlines import UNSPACED
 # Syllables that usually close a Korean word, and particles and endings that cannot open one.
 _CLOSING = frozenset("은는을를의에로와과며고도및등한된할될여서게다면터께큼른운")
 _BOUND = re.compile(
-    r"(?:[은는을를의에가로와과며다고도들께]|(?:에서|에게|으로|부터|까지|로서|로써|이며|이다|이고|이라|니다|습니다|입니다|합니다"
+    r"(?:[은는을를의에가로와과며다고도들께면어]|(?:에서|에게|으로|부터|까지|로서|로써|이며|이다|이고|이라|니다|습니다|입니다|합니다"
     r"|됩니다|하여|하고|하며|하는|한다|하였|되어|되는|된다|되었|에는|에도|들[은이을의에])[가-힣]{0,2})(?![가-힣])"
 )
 _HANGUL_PAIR = re.compile(r"(?=([가-힣] ?[가-힣]))")
@@ -37,23 +37,24 @@ class Wrapping:
             self._ends[pair[0], " " in pair] += count
             self._starts[pair[-1], " " in pair] += count
         korean = [entry for entry in breaks if _is_hangul(entry[0][-1]) and _is_hangul(entry[1][0])]
-        self._keeps_spaces = sum(spaced for _, _, spaced in korean) > 0.15 * len(korean)
-        inside_words = sum(self._odds_of_space(before, after) < -2 for before, after, _ in korean)
-        self._wraps_by_word = inside_words <= 0.12 * len(korean)
+        odds = [(self._odds_of_space(before, after), spaced) for before, after, spaced in korean]
+        between_words = [spaced for value, spaced in odds if value > 1]
+        self._keeps_spaces = sum(between_words) > 0.75 * len(between_words)
+        self._wraps_by_word = sum(value < -2 and not spaced for value, spaced in odds) <= 0.12 * len(odds)
 
     def join(self, before: str, after: str, spaced: bool) -> tuple[bool, str]:
         """Whether to drop the hyphen that ends `before`, and what to put between the two."""
         last, first = before[-1], after[0]
         if last == "-" and len(before) > 1 and before[-2].isalnum():
             return self._is_soft_hyphen(before, after), ""
-        if spaced:
+        if spaced and not (last in "–—" and before[-2:-1].isalnum()):
             return False, " "
         if _is_hangul(first) and (_is_hangul(last) or last.isalnum() or last in ")」』”’%"):
             if self._keeps_spaces:
                 return False, ""
             return False, " " if self._odds_of_space(before, after) > (-4 if self._wraps_by_word else 0) else ""
         is_unspaced = UNSPACED.match(last) or UNSPACED.match(first)
-        is_glued = last in "(/–—·" or first in "),." or (self._keeps_spaces and _is_hangul(last))
+        is_glued = last in "(/–—·" or first in "),."
         has_hangul = _is_hangul(last) or _is_hangul(first)
         return False, "" if (is_unspaced and not has_hangul) or is_glued or _ADDRESS.search(before) else " "
 

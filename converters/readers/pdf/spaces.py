@@ -1,0 +1,46 @@
+"""Which gaps between words are spaces."""
+
+from bisect import bisect_left
+from collections import Counter
+from itertools import pairwise
+
+from munseo.converters.readers.pdf.engine import Point
+from munseo.converters.readers.pdf.geometry import Word
+
+# In font sizes. Word and LibreOffice leave a quarter of one between Hangul and digits or Latin letters.
+_SPACE, _SPACE_BETWEEN_SCRIPTS = 0.2, 0.45
+_REACH = 12  # points
+
+
+def _is_cjk(letter: str) -> bool:
+    return "\u3000" <= letter <= "\ud7a3"
+
+
+def settle_spaces(words: list[Word], spaces: list[Point]) -> None:
+    """Where a page spells out its spaces, a small gap without one is only typesetting."""
+    if spaces:
+        _attach(words, spaces)
+    spelled: Counter[bool] = Counter()
+    for word, following in pairwise(words):
+        is_near = word.min_space < following.left - word.right < word.style.size
+        if is_near and _is_cjk(word.text[-1]) == _is_cjk(following.text[0]):
+            spelled[word.space_after] += 1
+    if spelled[True] > spelled[False]:
+        for word, following in pairwise(words):
+            is_mixed = _is_cjk(word.text[-1]) != _is_cjk(following.text[0])
+            word.min_space = word.style.size * (_SPACE_BETWEEN_SCRIPTS if is_mixed else _SPACE)
+
+
+def _attach(words: list[Word], spaces: list[Point]) -> None:
+    """Give each space to the word that ends nearest before it, which may be a superscript."""
+    ends = sorted((word.bottom // _REACH, word.right, index) for index, word in enumerate(words))
+    for x, y in spaces:
+        near = [
+            words[index]
+            for row in (y // _REACH - 1, y // _REACH, y // _REACH + 1)
+            for _, _, index in ends[bisect_left(ends, (row, x - _REACH)) : bisect_left(ends, (row, x + 3))]
+            if words[index].top < y < words[index].bottom + 0.5 * words[index].style.size
+        ]
+        if near:
+            word = min(near, key=lambda word: abs(word.right - x) + abs(word.bottom - y) / 4)
+            word.space_after |= abs(word.right - x) < 0.5 * word.style.size
