@@ -56,17 +56,19 @@ has_program() {
     command -v "$1" >/dev/null || [ -x "$root/.tools/bin/$1" ]
 }
 
-# from_conda_forge PACKAGE PROGRAM
+# from_conda_forge PROGRAM PACKAGE...
 from_conda_forge() {
+    program=$1 && shift
     conda=$(command -v micromamba || command -v mamba || command -v conda) || return
     mkdir -p "$root/.tools/bin" &&
-        "$conda" create --quiet --yes --prefix "$root/.tools/$2" --override-channels --channel conda-forge "$1" >&2 &&
-        ln -sf "../$2/bin/$2" "$root/.tools/bin/$2"
+        "$conda" create --quiet --yes --prefix "$root/.tools/$program" --override-channels --channel conda-forge "$@" >&2 &&
+        ln -sf "../$program/bin/$program" "$root/.tools/bin/$program"
 }
 
-# from_debian PACKAGE PROGRAM
-# Unpacks the package and the libraries that this machine lacks, so it needs no root and starts no service.
+# from_debian PROGRAM PACKAGE...
+# Unpacks the packages and the libraries that this machine lacks, so it needs no root and starts no service.
 from_debian() (
+    program=$1 && shift
     command -v apt-get >/dev/null || exit
     downloads=$(mktemp -d) || exit
     trap 'rm -rf "$downloads"' EXIT
@@ -75,18 +77,18 @@ from_debian() (
     apt() {
         apt-get -qq -o "Dir::State::Lists=$downloads/lists" -o "Dir::Cache=$downloads" -o Debug::NoLocking=true "$@" >&2
     }
-    apt update && apt install --download-only --reinstall --no-install-recommends "$1" || exit
+    apt update && apt install --download-only --reinstall --no-install-recommends "$@" || exit
     for package in "$downloads"/archives/*.deb; do
-        dpkg-deb --extract "$package" "$root/.tools/$2" || exit
+        dpkg-deb --extract "$package" "$root/.tools/$program" || exit
     done
-    cat >"$root/.tools/bin/$2" <<END
+    cat >"$root/.tools/bin/$program" <<END
 #!/bin/sh
-unpacked=\$(dirname "\$0")/../$2
+unpacked=\$(dirname "\$0")/../$program
 for folder in "\$unpacked"/lib/*-linux-* "\$unpacked"/usr/lib/*-linux-*; do
     export LD_LIBRARY_PATH="\$folder\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}"
 done
-exec "\$unpacked/usr/bin/$2" "\$@"
+exec "\$unpacked/usr/bin/$program" "\$@"
 END
-    chmod +x "$root/.tools/bin/$2"
-    "$root/.tools/bin/$2" --version >&2 || { rm -r "$root/.tools/bin/$2" "$root/.tools/$2"; exit 1; }
+    chmod +x "$root/.tools/bin/$program"
+    "$root/.tools/bin/$program" --version >&2 || { rm -r "$root/.tools/bin/$program" "$root/.tools/$program"; exit 1; }
 )
