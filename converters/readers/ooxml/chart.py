@@ -1,5 +1,6 @@
-"""A DrawingML chart as its title, its axis titles and a table of the data that the file caches."""
+"""A DrawingML chart as its title, its axis titles and a table of its data."""
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from munseo.converters.containers.xml import Element
@@ -9,6 +10,8 @@ from munseo.converters.readers.ooxml.markup import is_on
 from munseo.converters.readers.sheets.number_format import number_format
 
 _Points: TypeAlias = dict[int, str]
+# The points of a reference to cells, given that of its series' values too. None stands for the chart's cached copy.
+Lookup: TypeAlias = Callable[[str, str], _Points | None]
 
 
 class _Series(NamedTuple):
@@ -17,60 +20,70 @@ class _Series(NamedTuple):
     columns: tuple[_Points, ...]  # the values; a bubble chart adds the sizes
 
 
-def chart_blocks(root: Element, location: Location) -> tuple[Block, ...]:
+def chart_blocks(root: Element, location: Location, lookup: Lookup | None = None) -> tuple[Block, ...]:
     """`root` is a `c:chartSpace`, or the `cx:chartSpace` of newer charts such as waterfalls and treemaps."""
     blocks: list[Block] = []
     for title in root.iterfind("{*}chart/{*}title"):
-        if text := _label(title):
+        if text := _label(title, lookup):
             blocks.append(Caption((text,), location))
     for title in root.iterfind("{*}chart/{*}plotArea/*/{*}title"):
-        if text := _label(title):
+        if text := _label(title, lookup):
             blocks.append(Paragraph((text,), location))
 
     # Series with the same categories share a table; those of a scatter chart often have their own.
     groups: dict[tuple[tuple[int, str], ...], list[_Series]] = {}
-    for series in _all_series(root):
+    for series in _all_series(root, lookup):
         key = tuple(series.categories.items()) or next(iter(groups), ())
         groups.setdefault(key, []).append(series)
     blocks.extend(table for group in groups.values() if (table := _table(group, location)).cells)
 
-    labels = (_label(label) for label in root.iter("{*}dLbl") if label.find(".//{*}r") is not None)
+    labels = (_label(label, lookup) for label in root.iter("{*}dLbl") if label.find(".//{*}r") is not None)
     blocks.extend(Paragraph((text,), location) for text in labels if text)
     return tuple(blocks)
 
 
-def _label(holder: Element) -> str:
-    """Typed rich text, else the cached text of the cells that it refers to."""
+def _label(holder: Element, lookup: Lookup | None) -> str:
+    """Typed rich text, else the text of the cells that it refers to."""
+    reference = holder.findtext(".//{*}strRef/{*}f") or holder.findtext(".//{*}txData/{*}f")
+    if lookup and reference and (points := lookup(reference, reference)) is not None:
+        return " ".join(points.values())
     lines = (
         "".join(piece.text or " " for piece in paragraph.iter("{*}t", "{*}br")) for paragraph in holder.iter("{*}p")
     )
     return " ".join(lines).strip() or " ".join(value.text or "" for value in holder.iter("{*}v")).strip()
 
 
-def _all_series(root: Element) -> list[_Series]:
-    found = []
-    for series in root.iter("{*}ser"):
-        categories = _points(series, "{*}cat") or _points(series, "{*}xVal")
-        columns = (_points(series, "{*}val") or _points(series, "{*}yVal"), _points(series, "{*}bubbleSize"))
-        found.append(_Series(_name(series), categories, tuple(filter(None, columns)) or ({},)))
+def _all_series(root: Element, lookup: Lookup | None) -> list[_Series]:
+    found = [_series(series, series, lookup) for series in root.iter("{*}ser")]
     data = {element.get("id"): element for element in root.iterfind("{*}chartData/{*}data")}
     for series in root.iter("{*}series"):
         reference = series.find("{*}dataId")
         if reference is not None and (source := data.get(reference.get("val"))) is not None:
-            found.append(_Series(_name(series), _points(source, "{*}strDim"), (_points(source, "{*}numDim"),)))
+            found.append(_series(series, source, lookup))
     return found
 
 
-def _name(series: Element) -> str:
-    holder = series.find("{*}tx")
-    return "" if holder is None else _label(holder)
+def _series(series: Element, data: Element, lookup: Lookup | None) -> _Series:
+    name = series.find("{*}tx")
+    categories = next(data.iterchildren("{*}cat", "{*}xVal", "{*}strDim"), None)
+    values = next(data.iterchildren("{*}val", "{*}yVal", "{*}numDim"), None)
+
+    def points(holder: Element | None) -> _Points:
+        if holder is None:
+            return {}
+        current = lookup(reference, _reference(values)) if lookup and (reference := _reference(holder)) else None
+        return _cached_points(holder) if current is None else current
+
+    columns = tuple(filter(None, (points(values), points(data.find("{*}bubbleSize")))))
+    return _Series("" if name is None else _label(name, lookup), points(categories), columns or ({},))
 
 
-def _points(series: Element, tag: str) -> _Points:
-    holder = series.find(tag)
-    if holder is None:
-        return {}
-    numeric = tag == "{*}numDim" or next(holder.iter("{*}numCache", "{*}numLit"), None) is not None
+def _reference(holder: Element | None) -> str:
+    return "" if holder is None else holder.findtext(".//{*}f", "").strip()
+
+
+def _cached_points(holder: Element) -> _Points:
+    numeric = next(holder.iter("{*}numDim", "{*}numCache", "{*}numLit"), None) is not None
     code = holder.findtext(".//{*}formatCode") or next((lvl.get("formatCode", "") for lvl in holder.iter("{*}lvl")), "")
     switch = holder.getroottree().find("{*}date1904")
     is_1904 = switch is not None and is_on(switch.get("val", "1"))

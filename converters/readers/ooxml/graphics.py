@@ -1,8 +1,11 @@
 """What a drawing keeps in other parts: pictures, charts, SmartArt and embedded objects."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 import zlib
+from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
 from lxml import etree
@@ -12,6 +15,9 @@ from munseo.converters.containers.xml import Element
 from munseo.converters.model import Asset, Block, Image, Location
 from munseo.converters.readers.ooxml.drawing import smartart_blocks, text_body_blocks
 from munseo.converters.source import Source
+
+if TYPE_CHECKING:
+    from munseo.converters.readers.ooxml.chart import Lookup
 
 _PICTURE_EXTENSION = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp|emf|wmf|emz|wmz)", re.IGNORECASE)
 _DAMAGE = (etree.XMLSyntaxError, BadZipFile, zlib.error)
@@ -40,8 +46,9 @@ def alt_text(properties: Element | None) -> str:
 
 
 class Graphics:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, chart_cells: Lookup | None = None) -> None:
         self._source = source
+        self._chart_cells = chart_cells
         self._assets: dict[tuple[object, str], Asset] = {}
 
     @property
@@ -74,7 +81,7 @@ class Graphics:
         root = root_or_warn(part, "A chart", self._source)
         if part is None or root is None:
             return ()
-        blocks = list(chart_blocks(root, location))
+        blocks = list(chart_blocks(root, location, self._chart_cells))
         if (drawn_over := related_root(part, "chartUserShapes", self._source)) is not None:
             for body in drawn_over.iter("{*}txBody"):
                 blocks.extend(text_body_blocks(body, location))

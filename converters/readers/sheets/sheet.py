@@ -66,13 +66,18 @@ class Sheet:
         yield from self.drawn
         yield from self._asides
 
+    def places(self, area: Area, numbers: list[int]) -> Iterator[tuple[int, int]]:
+        """The row of each cell within `area`, and its index in that row. `numbers` are the rows in order."""
+        for number in numbers[bisect_left(numbers, area.top) : bisect_right(numbers, area.bottom)]:
+            cells = self.rows[number]
+            first = bisect_left(cells, area.left, key=_column)
+            yield from ((number, index) for index in range(first, bisect_right(cells, area.right, key=_column)))
+
     def _attach_links(self) -> None:
         numbers = sorted(self.rows)
         for area, url in self.links:
-            for number in numbers[bisect_left(numbers, area.top) : bisect_right(numbers, area.bottom)]:
+            for number, index in self.places(area, numbers):
                 cells = self.rows[number]
-                first = bisect_left(cells, area.left, key=_column)
-                for index in range(first, bisect_right(cells, area.right, key=_column)):
-                    text = cells[index].content
-                    if text and isinstance(text, str) and url not in (text, f"{text}/", f"mailto:{text}"):
-                        cells[index] = replace(cells[index], content=(Paragraph((Link((text,), url),), self.location),))
+                text = cells[index].content
+                if text and isinstance(text, str) and url not in (text, f"{text}/", f"mailto:{text}"):
+                    cells[index] = replace(cells[index], content=(Paragraph((Link((text,), url),), self.location),))

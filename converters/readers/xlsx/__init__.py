@@ -2,12 +2,13 @@
 
 from munseo.converters.containers.opc import Part, main_part, relationship_id
 from munseo.converters.errors import Malformed, UnsupportedFormat
-from munseo.converters.model import Block, Document
+from munseo.converters.model import Document
 from munseo.converters.readers.ooxml.graphics import Graphics, related_root
 from munseo.converters.readers.ooxml.markup import integer, is_on
 from munseo.converters.readers.ooxml.properties import read_metadata
 from munseo.converters.readers.sheets.number_format import StyleFormats
 from munseo.converters.readers.sheets.sheet import Sheet
+from munseo.converters.readers.xlsx.chart_cells import ChartCells
 from munseo.converters.readers.xlsx.comments import read_comments, read_people
 from munseo.converters.readers.xlsx.drawings import DrawingReader
 from munseo.converters.readers.xlsx.parts import rich_text, stream_elements, unescape
@@ -25,19 +26,22 @@ def read(source: Source) -> Document:
     strings = _shared_strings(workbook)
     formats = _style_formats(workbook, source)
     people = read_people(workbook, source)
-    graphics = Graphics(source)
-    blocks: list[Block] = []
+    sheets: dict[Sheet, Part] = {}
     for entry, part in entries:
         sheet = Sheet(unescape(entry.get("name", "")), entry.get("state", "visible") != "visible")
         if part is None:
             source.warn(f"Sheet {sheet.name!r} is missing from the file, and was not read.")
             continue
         WorksheetReader(source, sheet, strings, formats).read(part)
+        sheets[sheet] = part
+    # A chart may plot any sheet, so the cells of all are read first.
+    graphics = Graphics(source, ChartCells(workbook.root, list(sheets), source).points)
+    for sheet, part in sheets.items():
         DrawingReader(source, graphics, sheet).read(part)
         read_comments(part, sheet, people, source)
-        blocks += sheet.blocks()
+    blocks = tuple(block for sheet in sheets for block in sheet.blocks())
     metadata = read_metadata(source.package)
-    return Document("xlsx", tuple(blocks), assets=graphics.assets, metadata=metadata, sections=len(entries))
+    return Document("xlsx", blocks, assets=graphics.assets, metadata=metadata, sections=len(entries))
 
 
 def _shared_strings(workbook: Part) -> list[str]:

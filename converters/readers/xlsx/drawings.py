@@ -1,4 +1,6 @@
-"""What floats over a sheet: text boxes, charts, diagrams and pictures."""
+"""What floats over a sheet: text boxes, charts, diagrams, pictures and controls."""
+
+from collections import Counter
 
 from munseo.converters.containers.opc import Part
 from munseo.converters.containers.xml import Element
@@ -8,6 +10,7 @@ from munseo.converters.readers.ooxml.drawing import text_body_blocks
 from munseo.converters.readers.ooxml.graphics import Graphics, alt_text, root_or_warn
 from munseo.converters.readers.ooxml.markup import alternative, integer, local_name
 from munseo.converters.readers.sheets.sheet import Sheet
+from munseo.converters.readers.xlsx.controls import read_controls
 from munseo.converters.source import Source
 
 
@@ -16,8 +19,11 @@ class DrawingReader:
         self._source = source
         self._graphics = graphics
         self._sheet = sheet
+        self._labels: Counter[str] = Counter()  # of controls, which newer files repeat as shapes
 
     def read(self, sheet_part: Part) -> None:
+        controls = list(read_controls(sheet_part))
+        self._labels.update("".join(control.label.split()) for control in controls)
         for found in sheet_part.relationships.values():
             if found.type in ("oleObject", "package"):
                 self._graphics.skip_object(None)
@@ -27,13 +33,19 @@ class DrawingReader:
                 if part is not None and root is not None:
                     for anchor in sorted(root.iterchildren("{*}*"), key=_position):
                         self._read_shape(part, anchor, 0)
+        for control in controls:
+            self._sheet.drawn += self._sheet.paragraphs(f"{control.mark} {control.label}")
 
     def _read_shape(self, part: Part, shape: Element, depth: int) -> None:
         check_depth(depth)
         name, drawn, location = local_name(shape), self._sheet.drawn, self._sheet.location
         if name == "sp":
             for body in shape.iterchildren("{*}txBody"):
-                drawn += text_body_blocks(body, location, part.relationships)
+                label = "".join("".join(text.text or "" for text in body.iter("{*}t")).split())
+                if self._labels[label]:
+                    self._labels[label] -= 1
+                else:
+                    drawn += text_body_blocks(body, location, part.relationships)
         elif name == "pic":
             for blip in shape.iterfind("{*}blipFill/{*}blip"):
                 image = self._graphics.image(part, blip, alt_text(shape.find("{*}nvPicPr/{*}cNvPr")))

@@ -147,3 +147,15 @@ def test_a_sheet_cut_short_is_malformed():
 def test_a_binary_workbook_is_refused_by_name():
     with pytest.raises(UnsupportedFormat, match="XLSB"):
         read(parts={"_rels/.rels": relationships(("officeDocument", "xl/workbook.bin")), "xl/workbook.bin": "x"})
+
+
+def test_controls_are_read_once_with_their_state():
+    shape = '<shape><textbox><div>{}</div></textbox><ClientData ObjectType="{}">{}</ClientData></shape>'.format
+    shapes = shape("개인정보<br>동의", "Checkbox", "<Checked>1</Checked>") + shape("남", "Radio", "")
+    parts = {
+        "xl/controls.vml": f"<xml>{shapes}{shape('인쇄', 'Button', '')}{shape('메모', 'Note', '')}</xml>",
+        "xl/drawing.xml": "<a><oneCellAnchor><sp><txBody><p><r><t>남</t></r></p></txBody></sp></oneCellAnchor></a>",
+    }
+    document = read(parts=parts, links=[("vmlDrawing", "controls.vml"), ("drawing", "drawing.xml")])
+
+    assert view(document.blocks) == ["자료", "☒ 개인정보 동의", "☐ 남", "인쇄"]
