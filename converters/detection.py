@@ -27,6 +27,7 @@ _OTHERS = {
     b"Rar!\x1a": "a RAR archive",
     b"HWP Document File V": "an HWP document older than version 3",
 }
+_BARE_WORKSHEET = re.compile(rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..[\x05\x10]\x00", re.DOTALL)
 _HWPML = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<(?:!DOCTYPE\s+)?HWPML\b", re.DOTALL)
 
 
@@ -53,6 +54,8 @@ def detect(source: Source) -> SourceFormat:
         return "pdf"
     if _HWPML.match(data[:8192].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")):
         return "hwpml"
+    if is_bare_worksheet(data):
+        return "xls"
 
     from munseo.converters.readers.plain import detect_plain
 
@@ -60,6 +63,11 @@ def detect(source: Source) -> SourceFormat:
     if plain is None:
         raise UnsupportedFormat(f"The file's content is not a known document format. {_SUPPORTED}")
     return plain
+
+
+def is_bare_worksheet(data: bytes) -> bool:
+    """Whether the file is Excel's records without a compound file around them, as old reporting tools export."""
+    return _BARE_WORKSHEET.match(data) is not None
 
 
 def _detect_compound(source: Source) -> SourceFormat:

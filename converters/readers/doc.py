@@ -64,6 +64,8 @@ def _warn_of_losses(file: WordFile, source: Source) -> None:
         source.warn("An embedded object was not read. Open it in Office and save it as its own file.")
     if file.has_lists_in_tables():
         source.warn("List numbers and bullets inside tables were not read. Save the document as .docx to read them.")
+    if file.has_nested_tables():
+        source.warn("A table inside a table was read without its grid. Save the document as .docx to keep it.")
     text = file.characters(0, file.bounds(Story.HEADER_TEXT_BOXES)[1])
     if "FORMCHECKBOX" in text or "FORMDROPDOWN" in text:
         source.warn("Check boxes and drop-down lists were not read. Save the document as .docx to read them.")

@@ -18,7 +18,6 @@ _BY_SUFFIX: dict[str, SourceFormat] = {
 }
 _WORKBOOK_SUFFIXES = (".xls", ".xlsx", ".xlsm")
 _DOCUMENT_SUFFIXES = (".hwp", ".hwpx", ".hml", ".pdf", ".doc", ".docx", ".ppt", ".pptx", *_WORKBOOK_SUFFIXES)
-_BARE_WORKSHEET = re.compile(rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..[\x05\x10]\x00", re.S)
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _PROLOGUE = r"\s*(?:<\?.*?>\s*|<!--.*?-->\s*)*+"
 _PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
@@ -53,8 +52,6 @@ def text_encoding(source: Source) -> str:
 
 def detect_plain(source: Source) -> SourceFormat | None:
     """The format of a file that is in no container. None means that it is binary, and unknown."""
-    if is_bare_worksheet(source.data):
-        return "xls"
     suffix = PurePosixPath(source.options.name).suffix.lower()
     try:
         head = decode(source)[:_HEAD_CHARS]
@@ -78,11 +75,6 @@ def detect_plain(source: Source) -> SourceFormat | None:
             "as that. If it is an error page saved by a failed download, download the document again."
         )
     return kind
-
-
-def is_bare_worksheet(data: bytes) -> bool:
-    """Whether the file is Excel's records without a compound file around them, as old reporting tools export."""
-    return _BARE_WORKSHEET.match(data) is not None
 
 
 def is_web_archive(text: str) -> bool:

@@ -4,10 +4,9 @@ import io
 
 import xlrd
 
-from munseo.converters.detection import COMPOUND_SIGNATURE
+from munseo.converters.detection import COMPOUND_SIGNATURE, is_bare_worksheet
 from munseo.converters.model import Block, Cell, Document, Metadata
 from munseo.converters.readers.office97.summary import read_summary
-from munseo.converters.readers.plain import is_bare_worksheet
 from munseo.converters.readers.sheets.addresses import Area, address
 from munseo.converters.readers.sheets.biff import Records
 from munseo.converters.readers.sheets.number_format import Shown, StyleFormats
@@ -60,6 +59,7 @@ def read(source: Source) -> Document:
                 book.unload_sheet(index)
             records.read_extras(entry, sheet)
             blocks += sheet.blocks()
+        records.warn_of_uncalculated_formulas()
     metadata = Metadata() if stream is source.data else read_summary(source)
     return Document("xls", tuple(blocks), metadata=metadata, version=f"BIFF{book.biff_version // 10}", sections=count)
 

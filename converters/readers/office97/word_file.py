@@ -17,6 +17,7 @@ _STORY_LENGTHS, _INDEXES = 0x4C, 0x9A
 _NARROW_PIECE = 1 << 30
 _PAGE, _PARAGRAPH_ENTRY = 512, 13
 _IN_TABLE, _IN_LIST = b"\x16\x24\x01", re.compile(rb"\x0b\x46(?!\0\0)")  # sprmPFInTable and sprmPIlfo
+_ENDS_INNER_CELL = b"\x4b\x24\x01"  # sprmPFInnerTableCell
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)
 _FIELD_MARK = re.compile("([\x13-\x15])")
 _CONTROLS = {code: None for code in range(0x20) if code not in b"\t\r"} | {7: "\r", 11: "\n", 12: "\r", 0x1E: "-"}
@@ -125,13 +126,16 @@ class WordFile:
                     yield from ((switch, stretch) for stretch in self._stretches(start, end))
 
     def has_lists_in_tables(self) -> bool:
+        return any(_IN_TABLE in found and _IN_LIST.search(found) for found in self._paragraph_properties())
+
+    def has_nested_tables(self) -> bool:
+        return any(_IN_TABLE in found and _ENDS_INNER_CELL in found for found in self._paragraph_properties())
+
+    def _paragraph_properties(self) -> Iterator[bytes]:
         for page, count in self._pages(Index.PARAGRAPH_FORMATS):
-            for place in page[4 * (count + 1) :: _PARAGRAPH_ENTRY][:count]:
+            for place in filter(None, page[4 * (count + 1) :: _PARAGRAPH_ENTRY][:count]):
                 words, rest = page[2 * place], page[2 * place + 1 :]
-                properties = rest[: 2 * words - 1] if words else rest[1 : 1 + 2 * rest[0]]
-                if place and _IN_TABLE in properties and _IN_LIST.search(properties):
-                    return True
-        return False
+                yield rest[: 2 * words - 1] if words else rest[1 : 1 + 2 * rest[0]]
 
     def _pages(self, index: Index) -> Iterator[tuple[bytes, int]]:
         """The pages that hold formatting, each with its number of entries."""

@@ -9,10 +9,12 @@ from munseo.converters.readers.sheets.sheet import Sheet
 from munseo.converters.source import Source
 
 _HEADER, _FOOTER, _EOF, _CONTINUE, _OBJECT, _BOUND_SHEET = 0x14, 0x15, 0x0A, 0x3C, 0x5D, 0x85
-_TEXT_OBJECT, _BOF, _SERIES_TEXT = 0x1B6, 0x809, 0x100D
-_WANTED = frozenset({_HEADER, _FOOTER, _CONTINUE, _OBJECT, _BOUND_SHEET, _TEXT_OBJECT, _SERIES_TEXT})
+_FORMULA, _TEXT_OBJECT, _BOF, _SERIES, _SERIES_TEXT = 0x06, 0x1B6, 0x809, 0x1003, 0x100D
+_WANTED = frozenset({_HEADER, _FOOTER, _CONTINUE, _OBJECT, _BOUND_SHEET, _FORMULA, _TEXT_OBJECT, _SERIES, _SERIES_TEXT})
 _TEXT_BOX, _PICTURE, _COMMENT = 0x06, 0x08, 0x19  # kinds of object
 _WORKSHEET, _CHART_SHEET = 0, 2
+_EMPTY_RESULT, _ZERO_RESULT = b"\x03\0\0\0\0\0\xff\xff", bytes(8)
+_CALCULATE_ON_LOAD = 0x02
 _record_head = struct.Struct("<HH").unpack_from
 
 
@@ -38,6 +40,7 @@ class Records:
         self._stream = stream
         self._encoding = encoding
         self._source = source
+        self._has_formulas = self._has_results = False
 
     def sheets(self) -> list[SheetEntry]:
         return [
@@ -50,7 +53,12 @@ class Records:
         object_kind = missing = 0
         text = b""
         for kind, data in self._substream(entry.offset):
-            if kind in (_HEADER, _FOOTER) and data:
+            if kind == _FORMULA:
+                self._has_formulas = True
+                self._has_results |= not _is_placeholder(data)
+            elif kind == _SERIES:
+                self._source.warn("The data of charts is not read from XLS files. Save the workbook as XLSX to get it.")
+            elif kind in (_HEADER, _FOOTER) and data:
                 code = self._string(data, 0, 1 if self._encoding else 2)
                 sheet.add_margin("header" if kind == _HEADER else "footer", code)
             elif kind == _SERIES_TEXT:
@@ -68,6 +76,14 @@ class Records:
                 missing -= len(piece)
                 if missing <= 0:
                     sheet.drawn += sheet.paragraphs(text.decode("utf_16_le", "replace"))
+
+    def warn_of_uncalculated_formulas(self) -> None:
+        """For after the last sheet: one formula's placeholder cannot be told from a real result."""
+        if self._has_formulas and not self._has_results:
+            self._source.warn(
+                "Every formula's stored result is empty or 0, so the formulas may never have been calculated. "
+                "They were not read. Open and save the workbook in a spreadsheet program."
+            )
 
     def _note_object(self, object_kind: int, sheet: Sheet) -> None:
         if object_kind == _PICTURE:
@@ -100,3 +116,9 @@ class Records:
         if body and body[0] & 1:
             return body[1 : 1 + 2 * count].decode("utf_16_le", "replace")
         return body[1 : 1 + count].decode("latin_1")
+
+
+def _is_placeholder(formula: bytes) -> bool:
+    """Whether a formula's result is what libraries that cannot calculate store."""
+    result, flags = formula[6:14], int.from_bytes(formula[14:16], "little")
+    return result == _EMPTY_RESULT or (result == _ZERO_RESULT and bool(flags & _CALCULATE_ON_LOAD))

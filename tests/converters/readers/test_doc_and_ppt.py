@@ -129,3 +129,12 @@ def test_powerpoint_s_own_notes_come_without_slide_number_marks():
         ("speaker_notes", ["I am the notes of the first slide"]),
         "# This is the second slide",
     ]
+
+
+def test_a_nested_table_s_lost_grid_is_named(doc, tmp_path):
+    inner = table(row("안", "쪽")) + paragraph("뒤")
+    document = read_document(converted(docx(table(row(inner, "밖")), paragraph("끝")), "doc", tmp_path))
+
+    assert ["inside a table" in warning for warning in document.warnings] == [True]
+    assert "쪽" in str(lines(document.blocks))
+    assert not any("inside a table" in warning for warning in read_document(doc).warnings)

@@ -1,5 +1,7 @@
 import struct
 
+import pytest
+
 from munseo.converters.options import ReadOptions
 from munseo.converters.reading import read_document
 from tests.support.workbooks import biff8, biff_cell, biff_string, record, view
@@ -59,3 +61,23 @@ def test_an_xml_workbook_reads_like_any_other():
 
     assert view(document.blocks) == ["자료", [["구분", "", "날짜"], ["=RC[1]", "12.50%", "2024-01-05"]], ("확인",)]
     assert (document.blocks[1].cells[0].column_span, document.blocks[1].row_numbers) == (2, (1, 4))
+
+
+def test_a_chart_s_data_is_named_as_unread():
+    (warning,) = read_document(biff8(("차트", record(0x1003, bytes(12)), False, 2))).warnings
+
+    assert "data of charts" in warning
+
+
+EMPTY, ZERO, SEVEN = b"\3\0\0\0\0\0\xff\xff", bytes(8), struct.pack("<d", 7)
+
+
+@pytest.mark.parametrize(
+    ("results", "flags", "is_named"),
+    [([EMPTY], 0, True), ([ZERO], 2, True), ([ZERO], 0, False), ([EMPTY, SEVEN], 2, False)],
+)
+def test_formulas_that_were_never_calculated_are_named(results, flags, is_named):
+    formulas = (struct.pack("<3H8sH4xH", 0, column, 0, result, flags, 0) for column, result in enumerate(results))
+    document = read_document(biff8(("자료", b"".join(record(0x06, it) for it in formulas), False, 0)))
+
+    assert ["never have been calculated" in warning for warning in document.warnings] == [True] * is_named
