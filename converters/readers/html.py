@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from lxml import etree
 from msgspec.structs import replace
 
 from munseo.converters.containers.xml import Element
-from munseo.converters.errors import Malformed
+from munseo.converters.errors import Malformed, TooLarge
 from munseo.converters.limits import check_depth, check_grid
 from munseo.converters.model import (
     Block,
@@ -49,6 +50,8 @@ _SPACES = re.compile(r"[ \t\r\n\f\xa0]+")
 _MISLEADING_TAGS = re.compile(r"</(?:body|html)\s*>|</?form(?:\s[^<>]*)?>", re.I)
 _MAX_COLUMN_SPAN = 1000  # as in browsers
 
+_Walk: TypeAlias = Iterator["_Walk"]  # yields the walks that must end before it goes on
+
 
 def read(source: Source) -> Document:
     text = decode(source)
@@ -87,6 +90,9 @@ def _archived_pages(source: Source) -> Iterator[str]:
 def _parse(text: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
     root = etree.fromstring(_MISLEADING_TAGS.sub("", text).encode() or b" ", parser)
+    # libxml2 drops the rest of a page at its own limit of depth.
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise TooLarge("The page nests its tags too deeply. Open it in a browser or in Excel, and save it again.")
     return etree.Element("html") if root is None else root
 
 
@@ -100,10 +106,20 @@ def _number(element: Element, attribute: str, default: int) -> int:
     return int(digits[1]) if digits else default
 
 
+def _walk(outermost: _Walk) -> None:
+    """Old pages leave hundreds of <font> tags open, which nests them deeper than Python can call."""
+    walks = [outermost]
+    while walks:
+        if (inner := next(walks[-1], None)) is None:
+            walks.pop()
+        else:
+            walks.append(inner)
+
+
 def _blocks(element: Element, depth: int) -> tuple[Block, ...]:
     check_depth(depth)
     flow = _Flow(depth)
-    flow.add_content(element, _PLAIN, "")
+    _walk(flow.add_content(element, _PLAIN, ""))
     flow.end_block()
     return tuple(flow.blocks)
 
@@ -119,10 +135,10 @@ class _Flow:
         self._kind: Paragraph | Heading | ListItem | Caption = Paragraph((), _NOWHERE)
         self._lists: list[int | None] = []  # the next number of each open list; None for bullets
 
-    def add_content(self, element: Element, style: Span, url: str) -> None:
+    def add_content(self, element: Element, style: Span, url: str) -> _Walk:
         self.add_text(element.text, style, url)
         for child in element:
-            self.add_element(child, style, url)
+            yield self.add_element(child, style, url)
             self.add_text(child.tail, style, url)
 
     def add_text(self, text: str | None, style: Span, url: str) -> None:
@@ -133,14 +149,14 @@ class _Flow:
             self._add_inline(text if style is _PLAIN else replace(style, text=text), url)
             self._after_space = text.endswith(" ")
 
-    def add_element(self, element: Element, style: Span, url: str) -> None:
+    def add_element(self, element: Element, style: Span, url: str) -> _Walk:
         tag = element.tag
         if tag in _DROPPED or not isinstance(tag, str):
             return
         if tag in _EMPHASIS:
-            self.add_content(element, replace(style, **{_EMPHASIS[tag]: True}), url)
+            yield self.add_content(element, replace(style, **{_EMPHASIS[tag]: True}), url)
         elif tag == "a":
-            self.add_content(element, style, element.get("href", "").strip())
+            yield self.add_content(element, style, element.get("href", "").strip())
         elif tag == "br":
             self._trim_end()
             if self._inlines:
@@ -150,25 +166,27 @@ class _Flow:
             self._after_space = False
         elif tag in _BLOCKS:
             self.end_block()
-            self.add_content(element, style, url)
+            yield self.add_content(element, style, url)
             self.end_block()
         elif tag in _HEADINGS:
-            self._add_as(Heading((), _NOWHERE, _HEADINGS[tag]), element, style, url)
+            yield self._add_as(Heading((), _NOWHERE, _HEADINGS[tag]), element, style, url)
         elif tag in ("caption", "figcaption"):
-            self._add_as(Caption((), _NOWHERE), element, style, url)
+            yield self._add_as(Caption((), _NOWHERE), element, style, url)
         elif tag in ("ul", "ol", "menu"):
             self.end_block()
             self._lists.append(_number(element, "start", 1) if tag == "ol" else None)
-            self.add_content(element, style, url)
+            check_depth(self._depth + len(self._lists))
+            yield self.add_content(element, style, url)
             self._lists.pop()
             self.end_block()
         elif tag == "li":
-            self._add_as(ListItem((), _NOWHERE, len(self._lists) or 1, self._next_marker(element)), element, style, url)
+            item = ListItem((), _NOWHERE, len(self._lists) or 1, self._next_marker(element))
+            yield self._add_as(item, element, style, url)
         elif tag in ("table", "blockquote", "pre", "hr"):
             self.end_block()
             self.blocks += self._whole_blocks(element)
         else:
-            self.add_content(element, style, url)
+            yield self.add_content(element, style, url)
 
     def end_block(self) -> None:
         self._trim_end()
@@ -197,10 +215,10 @@ class _Flow:
         elif isinstance(last, Span):
             self._inlines[-1] = replace(last, text=last.text.rstrip(" "))
 
-    def _add_as(self, kind: Heading | ListItem | Caption, element: Element, style: Span, url: str) -> None:
+    def _add_as(self, kind: Heading | ListItem | Caption, element: Element, style: Span, url: str) -> _Walk:
         self.end_block()
         outer, self._kind = self._kind, kind
-        self.add_content(element, style, url)
+        yield self.add_content(element, style, url)
         self.end_block()
         self._kind = outer
 
@@ -225,9 +243,10 @@ class _Flow:
 
 def _table_blocks(table: Element, depth: int) -> list[Block]:
     """The table, after its caption and whatever else stands outside its cells, as a browser shows it."""
+    check_depth(depth)
     outside = _Flow(depth)
     rows: list[list[Element]] = [[]]
-    _gather_cells(table, rows, outside)
+    _walk(_gather_cells(table, rows, outside))
     outside.end_block()
     if not rows[-1]:
         rows.pop()
@@ -260,7 +279,7 @@ def _table_blocks(table: Element, depth: int) -> list[Block]:
     return [*outside.blocks, Table(len(rows), columns, tuple(cells), _NOWHERE, header_rows)]
 
 
-def _gather_cells(parent: Element, rows: list[list[Element]], outside: _Flow) -> None:
+def _gather_cells(parent: Element, rows: list[list[Element]], outside: _Flow) -> _Walk:
     """The last of `rows` is the open one. Exports omit <tr> tags, and wrap rows in other elements."""
     outside.add_text(parent.text, _PLAIN, "")
     for child in parent:
@@ -270,14 +289,14 @@ def _gather_cells(parent: Element, rows: list[list[Element]], outside: _Flow) ->
             if rows[-1]:
                 rows.append([])
             count = len(rows)
-            _gather_cells(child, rows, outside)
+            yield _gather_cells(child, rows, outside)
             # A row without cells stays, since row spans count it.
             if rows[-1] or len(rows) == count:
                 rows.append([])
         elif child.tag not in ("table", "caption") and next(child.iter("td", "th"), None) is not None:
-            _gather_cells(child, rows, outside)
+            yield _gather_cells(child, rows, outside)
         else:
-            outside.add_element(child, _PLAIN, "")
+            yield outside.add_element(child, _PLAIN, "")
         outside.add_text(child.tail, _PLAIN, "")
 
 

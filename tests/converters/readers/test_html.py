@@ -79,6 +79,14 @@ def test_quotes_code_and_rules():
     assert view(blocks) == [("a",), "", " b\n  c"]
 
 
-def test_endless_nesting_is_refused():
+@pytest.mark.parametrize(
+    "page", ["<table><tr><td>" * 100, "<table>" * 900, "<ul><li>" * 900, "<b>a" * 5000], ids=range(4)
+)
+def test_endless_nesting_is_refused(page):
     with pytest.raises(TooLarge):
-        parse_html("<table><tr><td>" * 100)
+        parse_html(page)
+
+
+def test_tags_left_open_lose_nothing():
+    assert view(parse_html("<font>a<div>" * 900)) == ["a"] * 900
+    assert view(parse_html("<table>" + "<font><tr><td>a<td>b</td></tr>" * 1500)) == [[["a", "b"]] * 1500]
