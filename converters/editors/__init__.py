@@ -7,7 +7,7 @@ from typing import NamedTuple
 from munseo.converters.detection import detect
 from munseo.converters.editors.base import Editor
 from munseo.converters.editors.refusals import refusal, refuse_encrypted_office
-from munseo.converters.errors import InvalidOperation, Malformed
+from munseo.converters.errors import InvalidOperation, InvalidRequest, Malformed
 from munseo.converters.model import SourceFormat
 from munseo.converters.options import ReadOptions
 from munseo.converters.reading import read_document, typed_errors
@@ -57,6 +57,6 @@ def _patch(source: Source, operations: Sequence[Operation]) -> Edited:
     for index, operation in enumerate(operations):
         try:
             changes.append(editor.apply(operation))
-        except InvalidOperation as error:
+        except (InvalidOperation, InvalidRequest) as error:
             raise InvalidOperation(f"operations[{index}] ({operation.op}): {error}") from None
     return Edited(editor.save(), source_format, tuple(changes), tuple(source.warnings))

@@ -58,6 +58,9 @@ class Archive:
     def touch(self, element: Element) -> None:
         self._touched.add(element.getroottree().getroot())
 
+    def read(self, name: str) -> bytes:
+        return self._written[name] if name in self._written else self.package.read(name)
+
     def write(self, name: str, data: bytes) -> None:
         self._written[name] = data
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from itertools import takewhile
 
 from munseo.converters.containers.xml import Element
 from munseo.converters.editors.elements import (
@@ -15,7 +16,7 @@ from munseo.converters.editors.elements import (
     qualified,
     remove,
 )
-from munseo.converters.editors.runs import OBJECT, Markup, Piece, editable, segments, substitute
+from munseo.converters.editors.runs import OBJECT, Markup, Piece, editable, segments, substitute, text_of
 from munseo.converters.readers.ooxml.markup import integer
 from munseo.converters.readers.ooxml.symbols import symbol_character
 
@@ -65,13 +66,14 @@ class WordMarkup(Markup):
 
     def write(self, piece: Piece, text: str) -> None:
         self.archive.touch(piece.element)
+        self._write_fallbacks(piece, text)
         if piece.is_prompt and (control := ancestor(piece.element, "sdt")) is not None:
             end_prompt(control)
         if text and piece.field is not None and (box := piece.field.find("{*}sdtPr/{*}checkbox")) is not None:
             if (checked := box.find("{*}checked")) is None:
                 box.insert(0, checked := add(box, "checked"))
             checked.set(qualified(checked, "val"), "0" if text in ("☐", box_character(box, ticked=False)) else "1")
-        run = parent_of(piece.element)
+        run = next(piece.element.iterancestors("{*}r"), parent_of(piece.element))
         substitute(piece.element, (_element(run, segment) for segment in segments(text)))
         remove_if_empty(run)
 
@@ -92,6 +94,18 @@ class WordMarkup(Markup):
         run = add(parent, "r")
         add_copy(run, properties, without=REVISIONS)
         return Piece("", add(run, "t"))
+
+    def _write_fallbacks(self, piece: Piece, text: str) -> None:
+        """Make the same change in the runs that repeat the piece for older programs."""
+        for holder in piece.element.iterancestors("{*}p", "{*}Choice"):
+            if local(holder) == "p" or not piece.text:
+                return
+            shown = self.pieces_within(holder, None)
+            start = len(text_of(takewhile(lambda it: it.element is not piece.element, shown)))
+            for fallback in holder.itersiblings("{*}Fallback"):
+                copies = self.pieces_within(fallback, None)
+                if text_of(copies) == text_of(shown):
+                    self._splice(copies, [(start, start + len(piece.text))], text)
 
 
 def remove_if_empty(run: Element) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from munseo.converters.containers.xml import Element
+from munseo.converters.creators.workbook_rules import column_widths
 from munseo.converters.editors.archive import Archive
 from munseo.converters.editors.base import Editor, check_position, listing
 from munseo.converters.editors.xlsx.references import Area, address, rewrite_areas
@@ -10,7 +11,7 @@ from munseo.converters.editors.xlsx.sheet import Sheet
 from munseo.converters.editors.xlsx.staleness import Place, drop_stale_results
 from munseo.converters.editors.xlsx.tables import Table
 from munseo.converters.editors.xlsx.totals import move_totals_row
-from munseo.converters.editors.xlsx.values import column_widths, stored, write_value
+from munseo.converters.editors.xlsx.values import stored, write_value
 from munseo.converters.editors.xlsx.workbook import Workbook
 from munseo.converters.errors import InvalidOperation
 from munseo.converters.readers.sheets.addresses import MAX_ROWS

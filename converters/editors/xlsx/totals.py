@@ -1,5 +1,6 @@
 """Make room in a table by moving its totals row down, as Excel does."""
 
+from munseo.converters.editors.xlsx.comments import move_comments_down
 from munseo.converters.editors.xlsx.references import Area, rewrite_areas, with_row_moved
 from munseo.converters.editors.xlsx.sheet import Sheet
 from munseo.converters.editors.xlsx.workbook import Workbook
@@ -45,3 +46,4 @@ def move_totals_row(workbook: Workbook, sheet: Sheet, old: int, new: int) -> Non
             if ranges := element.get(attribute):
                 element.set(attribute, " ".join(with_row_moved(part, old, new) for part in ranges.split()))
     sheet.forget_layout()
+    move_comments_down(workbook.archive, workbook.part_of(sheet), old, new - old)

@@ -1,7 +1,6 @@
 """A workbook's sheets, tables and names, and the parts that list them."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterator
 from itertools import count
 
@@ -9,19 +8,18 @@ from lxml import etree
 
 from munseo.converters.containers.opc import Part, main_part, relationship_id
 from munseo.converters.containers.xml import Element
+from munseo.converters.creators.workbook_rules import check_sheet_name
 from munseo.converters.editors.archive import Archive
-from munseo.converters.editors.base import composed, listing, xml_text
+from munseo.converters.editors.base import composed, listing
 from munseo.converters.editors.elements import add, local, make, qualified, remove
 from munseo.converters.editors.xlsx.sheet import Sheet
 from munseo.converters.editors.xlsx.tables import Table
-from munseo.converters.editors.xlsx.values import escaped
 from munseo.converters.errors import InvalidOperation, UnsupportedFormat
 from munseo.converters.readers.xlsx.parts import unescape
 
 _CONTENT_TYPES = "[Content_Types].xml"
 _WORKSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
-_SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\\n\t]+(?<!')")
 
 # Gives a formula's new text from its text, the sheet that it stands in (if any) and its row and column (or 0, 0).
 Rewrite = Callable[[str, str | None, tuple[int, int]], str]
@@ -69,10 +67,13 @@ class Workbook:
     def chart_sources(self) -> list[Element]:
         """The formulas that give the charts their data."""
         drawings = [drawing for part in self._sheet_parts for drawing in part.related("drawing")]
-        charts = [self.archive.xml(chart.name) for drawing in drawings for chart in drawing.related("chart")]
-        return [source for chart in charts for source in chart.iter("{*}f")]
+        charts = [chart for drawing in drawings for kind in ("chart", "chartEx") for chart in drawing.related(kind)]
+        return [source for chart in charts for source in self.archive.xml(chart.name).iter("{*}f")]
 
-    def add_sheet(self, name: str, widths: list[int]) -> Sheet:
+    def part_of(self, sheet: Sheet) -> Part:
+        return Part(self.archive.package, self._paths[sheet.name])
+
+    def add_sheet(self, name: str, widths: dict[int, int]) -> Sheet:
         self._check_new_name(name)
         paths = (posixpath.join(self._folder, f"worksheets/sheet{number}.xml") for number in count(1))
         path = next(path for path in paths if path not in self.archive and path not in self._paths.values())
@@ -88,7 +89,7 @@ class Workbook:
         # The namespace of r:id is also the stem of relationship types, in strict files too.
         add(links, "Relationship", Id=key, Type=f"{etree.QName(id_attribute).namespace}/worksheet", Target=target)
         sheet_id = max(int(entry.get("sheetId", "0")) for entry in entries) + 1
-        add(entries, "sheet", name=escaped(name), sheetId=str(sheet_id), **{id_attribute: key})
+        add(entries, "sheet", name=name, sheetId=str(sheet_id), **{id_attribute: key})
         for element in (types, links, entries):
             self.archive.touch(element)
 
@@ -154,22 +155,17 @@ class Workbook:
         return next((name for name in self.sheet_names if composed(name).lower() == composed(wanted).lower()), None)
 
     def _check_new_name(self, name: str) -> None:
-        is_valid = _SHEET_NAME.fullmatch(xml_text(name)) and len(name.encode("utf_16_le")) <= 62
-        if not is_valid or not name.strip() or name.lower() == "history":
-            raise InvalidOperation(
-                f"Excel does not allow a sheet named {name[:80]!r}. Use 1 to 31 characters, none of [ ] : * ? / \\, "
-                'no apostrophe at either end, and not "History".'
-            )
+        check_sheet_name(name)
         if self._named(name) is not None:
             raise InvalidOperation(f'Sheet "{name}" exists. Choose a name other than: {listing(self.sheet_names)}.')
 
-    def _empty_sheet(self, widths: list[int]) -> bytes:
+    def _empty_sheet(self, widths: dict[int, int]) -> bytes:
         namespace = etree.QName(self.root).namespace or ""
         root = etree.Element(qualified(self.root, "worksheet"), nsmap={None: namespace})
         add(root, "dimension", ref="A1")
         if widths:
             columns = add(root, "cols")
-            for number, width in enumerate(widths, 1):
+            for number, width in widths.items():
                 add(columns, "col", min=str(number), max=str(number), width=str(width), customWidth="1")
         add(root, "sheetData")
         return etree.tostring(root)

@@ -304,3 +304,24 @@ def test_each_operation_sees_the_work_of_those_before_it():
     operations = replace("a", "b"), replace("b", "c"), set_cell(1, 1, "d"), replace("d", "e")
 
     assert lines_of(edited(docx(table(row("x")), paragraph("a")), *operations).data) == ["e", "c"]
+
+
+def alternatives(choice, fallback):
+    branches = f'<mc:Choice Requires="w14">{choice}</mc:Choice><mc:Fallback>{fallback}</mc:Fallback>'
+    return f"<mc:AlternateContent>{branches}</mc:AlternateContent>"
+
+
+@pytest.mark.parametrize(
+    "repeated",
+    [
+        alternatives(run("울", BOLD) + run("시 서울"), run("울시 서") + run("울")),
+        "<w:r>" + alternatives("<w:t>울시 서울</w:t>", "<w:t>울시 서울</w:t>") + "</w:r>",
+    ],
+)
+def test_runs_that_a_fallback_repeats_change_in_step(repeated):
+    result = edited(docx(paragraph(run("서"), repeated)), replace("서울", "부산", "all"))
+
+    root = tree(result.data, MAIN)
+    assert (lines_of(result.data), result.changes) == (["부산시 부산"], (2,))
+    assert ["".join(it.itertext()) for it in root.iter("{*}Choice", "{*}Fallback")] == ["시 부산"] * 2
+    assert {it.prefix for it in root.iter("{*}t")} == {"w"}

@@ -239,7 +239,7 @@ def test_a_table_s_part_follows_its_header_and_totals_cells():
         (set_cell(1, 1, "x" * 40_000), "32,767"),
         (set_cell(1, 1, {"formula": "SUM(1"}), "brackets"),
         (add_sheet("자료"), "exists"),
-        (add_sheet("a/b"), "does not allow"),
+        (add_sheet("a/b"), "does not accept"),
         ({"op": "replace_text", "text": "a", "newText": "b"}, "set_cell, append_rows, add_sheet"),
     ],
 )
@@ -267,3 +267,23 @@ def test_a_chart_keeps_its_bytes_and_is_named_when_its_data_changes():
     assert changed_members(saved.getvalue(), result.data) == {"xl/worksheets/sheet1.xml"}
     assert "chart" in result.warnings[0]
     assert edited(saved.getvalue(), set_cell(1, 2, 5)).warnings == ()
+
+
+def test_comments_move_down_with_the_totals_row():
+    box = '<shape><x:ClientData ObjectType="Note"><x:Anchor>2, 15, {0}, 2, 4, 15, 7, 1</x:Anchor><x:Row>{0}</x:Row>'
+    box += "</x:ClientData></shape>"
+    notes = "".join(f'<comment ref="B{row}"><text><t>{row}</t></text></comment>' for row in (3, 4, 5))
+    contents = members(with_table(TOTALS, "A1:B4", 'totalsRowCount="1"')) | {
+        "xl/_rels/sheet.xml.rels": relationships(
+            ("table", "table.xml"), ("comments", "notes.xml"), ("threadedComment", "threads.xml"), ("vmlDrawing", "vml")
+        ),
+        "xl/notes.xml": f"<comments><commentList>{notes}</commentList></comments>",
+        "xl/threads.xml": '<a><threadedComment ref="A4"><text>thread</text></threadedComment></a>',
+        "xl/vml": box.format(2) + box.format(3),
+    }
+
+    after = edited(zipped(contents), append_rows(["c", 3]), append_rows(["d", 4])).data
+
+    comments = [(it.anchor, *view(it.blocks)) for it in read_document(after).blocks[2:]]
+    assert comments == [("A6", "thread"), ("B3", "3"), ("B6", "4"), ("B7", "5")]
+    assert members(after)["xl/vml"].decode() == box.format(2) + box.format(5).replace("7", "9")

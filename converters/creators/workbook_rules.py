@@ -1,0 +1,70 @@
+"""What Excel accepts in a workbook, whether it is created or edited."""
+
+import re
+from collections.abc import Callable
+
+from munseo.converters.creators.characters import NOT_UNICODE, display_width, refuse
+from munseo.converters.creators.formulas import stored_formula
+from munseo.converters.csv_values import csv_text
+from munseo.converters.errors import InvalidRequest
+from munseo.converters.schema import CellValue, Formula, Rows
+
+EXACT_BELOW = 10**15  # Excel keeps 15 digits
+_MAX_CELL_UNITS, _MAX_NAME_UNITS = 32_767, 31
+_NARROWEST, _WIDEST = 9, 60
+_BAD_NAME = re.compile(r"[\\/?*\[\]:\x00-\x1f\ud800-\udfff\ufffe\uffff]|^'|'$|_x[0-9A-Fa-f]{4}_")
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def check_sheet_name(name: str) -> None:
+    if not name.strip() or _units(name) > _MAX_NAME_UNITS or _BAD_NAME.search(name) or name.lower() == "history":
+        raise InvalidRequest(
+            f"Excel does not accept the sheet name {name[:60]!r}. Use 1 to {_MAX_NAME_UNITS} characters, none of "
+            "\\ / ? * [ ] : or a control character, no apostrophe at either end, and not the reserved 'History'."
+        )
+
+
+def stored_value(value: CellValue, warn: Callable[[str], None]) -> CellValue:
+    """The value as a workbook can hold it."""
+    if isinstance(value, Formula):
+        return Formula(formula=stored_formula(value.formula))
+    if isinstance(value, int) and abs(value) >= EXACT_BELOW:
+        warn("Integers of more than 15 digits are stored as text, since Excel would round them.")
+        value = csv_text(value)
+    if isinstance(value, str):
+        refuse(NOT_UNICODE, value, "the cell")
+        if (units := _units(value)) > _MAX_CELL_UNITS:
+            raise InvalidRequest(f"The cell has {units:,} characters, and Excel holds {_MAX_CELL_UNITS:,}. Split it.")
+    return value
+
+
+def escaped(text: str) -> str:
+    """SpreadsheetML spells what XML cannot hold as _xHHHH_, so text that looks like that is escaped as well."""
+    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def column_widths(rows: Rows) -> dict[int, int]:
+    """Of the columns that hold something, in order and from 1."""
+    widths: dict[int, int] = {}
+    for row in rows:
+        for column, value in enumerate(row, 1):
+            if value is not None:
+                # A formula's result is unknown, and a number that does not fit shows as ####.
+                width = (
+                    14 if isinstance(value, Formula) else _width(value if isinstance(value, str) else csv_text(value))
+                )
+                widths[column] = max(widths.get(column, _NARROWEST), min(width + 2, _WIDEST))
+    return dict(sorted(widths.items()))
+
+
+def needs_wrapping(text: str) -> bool:
+    return "\n" in text or (len(text) > _WIDEST // 2 and _width(text) >= _WIDEST)
+
+
+def _units(text: str) -> int:
+    """Excel counts UTF-16 code units."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _width(text: str) -> int:
+    return max(display_width(line[:_WIDEST]) for line in text.split("\n"))
