@@ -22,13 +22,17 @@ from munseo.converters.readers.hangul.frames import without_frames
 from munseo.converters.readers.hangul.headings import with_headings
 from munseo.converters.readers.hangul.inlines import text_of
 from munseo.converters.readers.hangul.styles import Styles
+from munseo.converters.readers.hangul.symbols import collect_unknown
 from munseo.converters.source import Source
+
+_SYMBOLS_NAMED: Final = 10
 
 
 class Builder:
     def __init__(self, source: Source, styles: Styles) -> None:
         self.context: Final = Context(source, styles)
         self._sections: Final[list[Flow]] = []
+        self._unknown_symbols: Final = collect_unknown()
 
     def start_section(self) -> Flow:
         """Set `context.outline_numbering` when the section's definition is met."""
@@ -48,6 +52,7 @@ class Builder:
         blocks: list[Block] = []
         for section in self._sections:
             blocks.extend(section.finish())
+        self._warn_of_symbols()
         return Document(
             source_format,
             with_headings(list(without_frames(blocks)), context.looks),
@@ -61,6 +66,12 @@ class Builder:
             sections=len(self._sections),
             protection=protection,
         )
+
+    def _warn_of_symbols(self) -> None:
+        if symbols := sorted(self._unknown_symbols):
+            named = ", ".join(f"U+{ord(symbol):04X}" for symbol in symbols[:_SYMBOLS_NAMED])
+            more = " and more" if len(symbols) > _SYMBOLS_NAMED else ""
+            self.context.source.warn(f"Some private-use symbols have no known Unicode form: {named}{more}.")
 
     def _asides(self) -> tuple[Aside, ...]:
         """Sections and odd and even pages repeat a header; it is kept once."""

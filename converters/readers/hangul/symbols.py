@@ -2,22 +2,17 @@
 
 import re
 import unicodedata
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
-_PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U000fffff]+")
+from munseo.converters.readers.ooxml.symbols import font_table
 
-# Each string maps the codes that follow its key. Hangul draws the symbol-font range with Wingdings.
-_WINGDINGS = {
-    0xF020: " ✏✂✁👓🔔📖🕯☎✆✉🖃📪📫📬📭📁📂📄🗏🗐🗄⌛⌨🖰🖲🖳🖴🖫🖬✇✍",
-    0xF040: "🖎✌👌👍👎☜☞☝☟🖐☺😐☹💣☠⚐🏱✈☼💧❄🕆✞🕈✠✡☪☯ॐ☸♈♉",
-    0xF060: "♊♋♌♍♎♏♐♑♒♓&&●○■□□❑❒⬧⧫◆❖⬥⌧⮹⌘❀✿❝❞",
-    0xF080: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
-    0xF09E: "·•·○○○◉◎○▪◻",
-    0xF0AA: "✦★✶✴✹✵⯐⌖⟡⌑⯑✪✰",
-    0xF0B7: "•",  # a clock in Wingdings, but in documents nearly always Word's Symbol bullet
-    0xF0D5: "⌫⌦⮘➢⮙⮛⮈➲⮉⮋←→↑↓↖↗↙↘⬅➔⬆⬇⬉⬈⬋⬊⇦⇨⇧⇩⬄⇳⬁⬀⬃⬂▭▫✗✔☒☑",
-}
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U000fffff]+")
+# Text is mapped in many places that know nothing of their document, and to search it afterwards would be slow.
+_unknown: ContextVar[set[str]] = ContextVar("unknown_symbols")
+
+# Each string maps the codes that follow its key.
 # Meanings from rhwp (MIT, Edward Kim), and from the glyphs' places in Hodong Kim's public-domain hnc2unicode.rb.
 _HANCOM = {
     0xF003B: "↓",
@@ -37,6 +32,7 @@ _HANCOM = {
 }
 _FRAMED_DIGITS = {0xF02B0: "⓪①②③④⑤⑥⑦⑧⑨", 0xF029C: "⓿", 0xF02CD: "⓿❶❷❸❹❺❻❼❽❾"}
 _SEAL = 0xF012B
+_SYMBOL_BULLET = 0xF0B7  # a clock in Wingdings, but in documents nearly always Word's Symbol bullet
 # A framed number of two digits is two glyphs: the tens 1-9 with the frame's left half, the units 0-9 with its right.
 _HALF_FRAMES = (0xF0289, 0xF029D, 0xF02BA, 0xF02D7)
 _HALF_DIGITS = {start + index: digit for start in _HALF_FRAMES for index, digit in enumerate("1234567890123456789")}
@@ -52,6 +48,13 @@ def standard_text(text: str) -> str:
     if text.isprintable():
         return text
     return _PRIVATE_USE.sub(_standard_run, text)
+
+
+def collect_unknown() -> set[str]:
+    """A set that takes the symbols which `standard_text` cannot map, from now until this thread's next call."""
+    symbols: set[str] = set()
+    _unknown.set(symbols)
+    return symbols
 
 
 def overlapped_text(chars: str, border: int) -> str:
@@ -85,20 +88,29 @@ def _enclosed(text: str) -> str:
 
 def _standard_run(match: re.Match[str]) -> str:
     run = _HALF_PAIR.sub(lambda pair: _enclosed(pair[0].translate(_HALF_DIGITS)), match[0]).translate(_symbols())
-    return run if run.isprintable() else run.translate(_old_hangul())
+    if not run.isprintable():
+        run = run.translate(_old_hangul())
+        _unknown.get(set()).update(*_PRIVATE_USE.findall(run))
+    return run
 
 
 @cache
 def _symbols() -> dict[int, str]:
-    runs = _WINGDINGS | _HANCOM | _FRAMED_DIGITS
+    """Hangul draws the symbol-font range with Wingdings."""
+    runs = _HANCOM | _FRAMED_DIGITS
     table = {code: symbol for first, run in runs.items() for code, symbol in enumerate(run, first)}
-    return table | _HALF_DIGITS | {_SEAL: "(인)"}
+    return font_table("wingdings") | table | _HALF_DIGITS | {_SEAL: "(인)", _SYMBOL_BULLET: "•"}
 
 
 @cache
 def _old_hangul() -> dict[int, str]:
+    return read_code_table(Path(__file__).with_name("old_hangul.txt"))
+
+
+def read_code_table(path: Path) -> dict[int, str]:
+    """Each line gives a code in hexadecimal, then the text of that code and of those after it."""
     table: dict[int, str] = {}
-    for line in Path(__file__).with_name("old_hangul.txt").read_text(encoding="utf-8").split("\n"):
+    for line in path.read_text(encoding="utf-8").split("\n"):
         if line and not line.startswith("#"):
             first, *texts = line.split(" ")
             table.update(enumerate(texts, int(first, 16)))

@@ -16,7 +16,7 @@ from munseo.converters.readers.hwp3.container import Attachments, dword_at, word
 from munseo.converters.readers.hwp3.marks import FIRST_BULLET_STYLE, LEVELS, date_text, outline_marker
 from munseo.converters.readers.hwp3.parser import BOX_BYTES, CELL_BYTES, DRAWING, Code, Control, Paragraph, Run
 
-_CHARACTERS: Final[dict[int, str]] = {Code.TAB: "\t", Code.HYPHEN: "-", Code.BOUND_SPACE: " ", Code.FIXED_SPACE: " "}
+_CHARACTERS: Final[dict[int, str]] = {Code.TAB: "\t", Code.BOUND_SPACE: " ", Code.FIXED_SPACE: " "}
 _TABLE, _EQUATION = 0, 2  # kinds of box
 _IS_HYPERTEXT: Final = 0x10
 _OLE: Final = 1  # a kind of picture

@@ -6,8 +6,10 @@ The ranges and symbols are facts from Hodong Kim's public-domain table hnc2unico
 import struct
 import unicodedata
 from functools import cache
+from pathlib import Path
 from typing import Final
 
+from munseo.converters.readers.hangul.symbols import read_code_table
 from munseo.converters.source import Source
 
 _SYMBOL_ROWS: Final = 0x3400  # rows 1-9 of KS X 1001, 96 codes to a row
@@ -99,7 +101,7 @@ def _ks_character(row: int, cell: int) -> str | None:
 def _syllable(code: int) -> str | None:
     initial, vowel, final = _INITIALS[code >> 10 & 31], _VOWELS[code >> 5 & 31], _FINALS[code & 31].strip()
     if vowel == "?":
-        return None
+        return _old_syllables().get(code)
     letters = (initial + vowel + final).replace(_NO_INITIAL, "").replace(_NO_VOWEL, "")
     if len(letters) == 1:
         try:
@@ -109,6 +111,12 @@ def _syllable(code: int) -> str | None:
     composed = unicodedata.normalize("NFC", initial + vowel + final)
     # An old syllable stays in letters throughout, as KS X 1026-1 asks.
     return composed if len(composed) == 1 else initial + vowel + final if letters else "\u3000"
+
+
+@cache
+def _old_syllables() -> dict[int, str]:
+    """Syllables whose letters have no five-bit value stand in the codes that have no vowel."""
+    return read_code_table(Path(__file__).with_name("old_syllables.txt"))
 
 
 @cache

@@ -32,7 +32,6 @@ class Code(IntEnum):
     NUMBER = 18
     MAIL_MERGE = 22
     OVERLAP = 23
-    HYPHEN = 24
     OUTLINE = 28
     REFERENCE = 29
     BOUND_SPACE = 30

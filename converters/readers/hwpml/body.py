@@ -13,7 +13,7 @@ from munseo.converters.readers.hangul.tables import TableBuilder
 from munseo.converters.readers.hwpml.head import Binaries
 from munseo.converters.readers.hwpx.elements import flag, number
 
-_CHARACTERS: Final = {"TAB": "\t", "LINEBREAK": "\n", "HYPEN": "-", "HYPHEN": "-", "NBSPACE": " ", "FWSPACE": " "}
+_CHARACTERS: Final = {"TAB": "\t", "LINEBREAK": "\n", "NBSPACE": " ", "FWSPACE": " "}
 _ASIDES: Final[dict[str, AsideKind]] = {
     "HEADER": "header",
     "FOOTER": "footer",

@@ -1,4 +1,4 @@
-"""Characters of the Symbol and Wingdings fonts, which Office stores as private-use codes from U+F020."""
+"""Characters of the Symbol and Wingdings fonts, which Office and Hangul store as private-use codes from U+F020."""
 
 from functools import cache
 
@@ -10,18 +10,13 @@ _FONTS = {
         0xF1: "〉∫",
     },
     "wingdings": {
-        0x20: " ✎✂✁",
-        0x28: "☎✆✉✉",
-        0x3F: "✍",
-        0x45: "☜☞☝☟",
-        0x4A: "☺😐☹",
-        0x6C: "●❍■□□❑❒⬧⧫◆❖⬥",
+        0x20: " ✏✂✁👓🔔📖🕯☎✆✉🖃📪📫📬📭📁📂📄🗏🗐🗄⌛⌨🖰🖲🖳🖴🖫🖬✇✍",
+        0x40: "🖎✌👌👍👎☜☞☝☟🖐☺😐☹💣☠⚐🏱✈☼💧❄🕆✞🕈✠✡☪☯ॐ☸♈♉",
+        0x60: "♊♋♌♍♎♏♐♑♒♓&&●○■□□❑❒⬧⧫◆❖⬥⌧⮹⌘❀✿❝❞",
         0x80: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
-        0x9E: "·•▪○○○◉◎○▪☐",
-        0xAA: "✦★",
-        0xD7: "⮘➢",
-        0xDF: "←→↑↓↖↗↙↘←➔↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳",
-        0xFB: "✗✓☒☑",
+        0x9E: "·•·○○○◉◎○▪☐",
+        0xAA: "✦★✶✴✹✵⯐⌖⟡⌑⯑✪✰",
+        0xD5: "⌫⌦⮘➢⮙⮛⮈➲⮉⮋←→↑↓↖↗↙↘⬅➔⬆⬇⬉⬈⬋⬊⇦⇨⇧⇩⬄⇳⬁⬀⬃⬂▭▫✗✓☒☑",
     },
     "wingdings 2": {
         0x4F: "✗✓☒☑☒☒",
@@ -36,7 +31,7 @@ _FONTS = {
 def symbol_text(text: str, font: str) -> str:
     """`text` with the font's private-use codes as Unicode. A code with no known equivalent stays."""
     name = font.lower()
-    return text.translate(_table(name)) if name in _FONTS else text
+    return text.translate(font_table(name)) if name in _FONTS else text
 
 
 def symbol_character(code: int, font: str) -> str:
@@ -47,7 +42,8 @@ def symbol_character(code: int, font: str) -> str:
 
 
 @cache
-def _table(font: str) -> dict[int, str]:
+def font_table(font: str) -> dict[int, str]:
+    """By private-use code. `font` is in lower case."""
     return {
         0xF000 + code: character
         for start, characters in _FONTS[font].items()

@@ -1,6 +1,8 @@
 import pytest
 
 from munseo.converters.readers.hangul.symbols import overlapped_text, standard_text
+from munseo.converters.reading import read_document
+from tests.support.hwpx import hwpx, table
 
 
 @pytest.mark.parametrize(
@@ -19,6 +21,14 @@ from munseo.converters.readers.hangul.symbols import overlapped_text, standard_t
 )
 def test_private_use_characters_become_standard_where_known(stored, shown):
     assert standard_text(stored) == shown
+
+
+def test_unknown_symbols_are_named_for_their_own_document():
+    unknown = read_document(hwpx("\U000f02b1\ue000", table([["a", "\U000f0124\ue000"]])))
+    known = read_document(hwpx("\U000f02b1 \uf53a"))
+
+    assert unknown.warnings == ("Some private-use symbols have no known Unicode form: U+E000, U+F0124.",)
+    assert known.warnings == ()
 
 
 @pytest.mark.parametrize(

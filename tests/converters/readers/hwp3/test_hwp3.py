@@ -43,6 +43,7 @@ def test_every_modern_syllable_is_read():
         (0x4000, "伽"), (0x5317, "詰"), (0x3438, "※"), (0x3590, "Ⅰ"), (0x36E7, "①"), (0x3761, "А"), (0x37B6, "⑯"),
         (0x1F02, "あ"), (0x1F62, "ア"), (0x00FC, "ü"), (0x0081, "“"), (0x2F17, "•"), (0x3013, "┌"), (0x2E41, "①"),
         (0x8841, "ㄱ"), (0x8461, "ㅏ"), (0x8444, "ㄳ"), (0xD3C5, "\u1112\u119e\u11ab"), (0x8DBF, "\u1101\u1169\u11f0"),
+        (0xA800, "\u1100\u1165\u11e3"), (0xA807, "\u1100\u1169\u11f1"),
     ],
 )  # fmt: skip
 def test_hanja_symbols_and_old_hangul_are_mapped(code, shown):
@@ -81,7 +82,7 @@ def date(pattern):
         *((control(code), "") for code in (19, 20, 21)),
         (control(22, b"name".ljust(20, b"\0")), "{{name}}"),
         (control(23, codes(0x343B, ord("7"), 0).data), "⑦"),
-        (control(24, bytes(2)), "-"),
+        (control(24, bytes(2)), ""),
         (control(25, bytes(2)), ""),
         (control(26, b"x\0" * 121), ""),
         (control(28, bytes(60)), ""),

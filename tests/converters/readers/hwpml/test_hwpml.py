@@ -118,6 +118,10 @@ def test_a_table_with_spans_a_caption_and_a_named_cell():
     assert document.fields == (Field("이름", "홍길동"),)
 
 
+def test_a_soft_hyphen_does_not_split_its_word():
+    assert text_of(read(p("soft<HYPEN/>ly")).blocks) == "softly"
+
+
 def test_notes_headers_and_hidden_text_stand_apart():
     mark = '<AUTONUM Number="2" NumberType="Footnote"><AUTONUMFORMAT Type="LatinSmall" SuffixChar=")"/></AUTONUM>'
     apart = [holding(name, name.lower()) for name in ("HEADER", "FOOTER", "HIDDENCOMMENT")]
