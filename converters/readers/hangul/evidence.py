@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from enum import IntEnum
 from itertools import pairwise, takewhile
 from typing import Final
 
@@ -12,59 +11,27 @@ from msgspec import Struct
 from munseo.converters.model import Block, Inline, ListItem, Paragraph, Span, Table, plain_text
 from munseo.converters.readers.hangul.context import Look
 from munseo.converters.readers.hangul.inlines import split_at
+from munseo.converters.readers.hangul.section_marks import LABEL_CELL, MARK, Rank, ordinal
 from munseo.converters.readers.hangul.styles import BOLD, PLAIN
 from munseo.converters.readers.hangul.tables import SMALL_TABLE
 
-
-class Rank(IntEnum):
-    """Outermost first. A document's levels come from the ranks that it uses."""
-
-    TITLE = 0
-    PART = 1
-    CHAPTER = 2
-    SECTION = 3
-    SUBSECTION = 4
-    BOXED = 5
-    BOXED_CIRCLE = 6
-    NUMBER = 7
-    NUMBER_2 = 8
-    NUMBER_3 = 9
-    SYLLABLE = 10
-    CIRCLE = 11
-    ARTICLE = 12
-
-
-_ROMAN: Final = r"[Ⅰ-Ⅻ]+|X?(?:I[VX]|VI{0,3}|I{1,3})(?=[. ] ?[^\W\dA-Za-z])"  # in Latin letters, only before Korean
-MARK: Final = re.compile(
-    r"(?P<PART>제\s*\d+\s*[편부](?:\s|$))"
-    rf"|(?P<CHAPTER>제\s*\d+\s*장(?:의\s*\d+)?(?:[.\s]|$)|(?:{_ROMAN})[.\s]\s*(?=\S)|부\s*칙\s*(?:[<(]|$)"
-    r"|(?i:chapter)\s+\d+\.\s)"
-    r"|(?P<SECTION>제\s*\d+\s*절(?:의\s*\d+)?(?:[.\s]|$))"
-    r"|(?P<SUBSECTION>제\s*\d+\s*관(?:\s|$))"
-    r"|(?P<ARTICLE>제\s*\d+\s*조(?:의\s*\d+)?\s*[(（【\[][^\n]{1,60}?[)）】\]](?=[\s①]|$))"
-    r"|(?P<NUMBER_3>\d\d?\.\d\d?\.\d\d?\.?\s+(?=[^\d\s]))"
-    r"|(?P<NUMBER_2>\d\d?\.\d\d?\.?\s+(?=[^\d\s]))"
-    r"|(?P<NUMBER>\d\d?\.\s*(?=[^\d\s]))"
-    r"|(?P<SYLLABLE>[가나다라마바사아자차카타파하]\.\s*(?=\S))"
-    r"|(?P<CIRCLE>[①-⑳❶-❿]\s*(?=\S))"
-)
-_LABEL_CELL: Final = re.compile(
-    r"(?P<CHAPTER>[Ⅰ-Ⅻ]+|[IVX]{1,4}|제\s*\d+\s*장|[\[<【]?\s*(?:붙\s*임|별\s*첨|참\s*고|첨\s*부|부\s*록|별\s*지)[\s\d-]*[]>】]?)"
-    r"|(?P<SECTION>제\s*\d+\s*절)|(?P<BOXED>\d\d?)|(?P<BOXED_CIRCLE>\d\d?-\d\d?|[①-⑳❶-❿가나다라마바사])"
-)
 _IN_A_BOX: Final = {Rank.NUMBER: Rank.BOXED, Rank.CIRCLE: Rank.BOXED_CIRCLE, Rank.ARTICLE: None}
 PAGE_NUMBER: Final = re.compile(r"(?:\t|[·.…‥-]{3})\s*\d+$")  # ends a line of a table of contents
-# A sentence, or a label with its value.
-_NOT_A_PHRASE: Final = re.compile(r"(?:[^\W\d]|\))[.,;:]\s*(?:<[^<>]*>)?$|니다|\s:")
+_SENTENCE: Final = re.compile(r"(?:[^\W\d]|\))[.,;:]\s*(?:<[^<>]*>)?$|니다")
 _LABELLED: Final = re.compile(r":\s")
+_AMENDMENT: Final = re.compile(r"\s*(?:<[^<>]*>)?")  # as in "[별표 1] <개정 2020. 1. 1.>"
 _NOT_A_TITLE: Final = re.compile(
     r"^[\d\s.년월일X’‘']*$|(?:귀\s*[하중]|(?:[청사총원시소처서]\s*장|장\s*관))$|^[※*☞□○❍ㅇ]"
 )
+_WORDS: Final = re.compile(r"[가-힣A-Z\u4e00-\u9fff][^:\t\n]+")  # ㅇ and o are bullets
 MAX_CHARS: Final = 80
+_MAX_SERIES_CHARS: Final = 120  # of a line that only its series makes a heading
 _MAX_NUMBERED_CHARS: Final = 50
 _MAX_PLAIN_CHARS: Final = 30  # of "2.1 구조", set like the text around it
 _MAX_TITLE_LINES: Final = 8  # of a box with a title, its subtitles and a date
 _LARGE: Final = 1.25  # times the body's size
+_LARGE_IN_A_BOX: Final = 1.1  # for the centred title that opens a document
+_NEARLY: Final = 0.9  # of a title's size, in a line that leads into it
 
 
 class Candidate(Struct):
@@ -72,22 +39,37 @@ class Candidate(Struct):
     content: tuple[Inline, ...]
     text: str
     size: int
+    ordinal: int = 0
+    stands_out: bool = True  # is bold or large
+    is_short: bool = True
     is_strong: bool = True
+    is_bare: bool = False  # is only a mark, whose name may be on the next line
+    is_annex: bool = False
+    needs_series: bool = False
     # What shared the heading's paragraph or box, and stays text.
     before: tuple[Block, ...] = ()
     after: tuple[Block, ...] = ()
 
 
-def rank_of(text: str) -> Rank | None:
-    mark = MARK.match(text)
-    return None if mark is None else Rank[mark.lastgroup or ""]
-
-
 def is_phrase(text: str) -> bool:
-    return 0 < len(text) <= MAX_CHARS and not _NOT_A_PHRASE.search(text) and not PAGE_NUMBER.search(text)
+    """It is no sentence, no line of a table of contents, and no label with its value."""
+    return 0 < len(text) <= MAX_CHARS and " :" not in text and _is_name(text)
 
 
-def joined(lines: Sequence[Paragraph]) -> tuple[Inline, ...]:
+def _is_name(text: str) -> bool:
+    return len(text) <= _MAX_SERIES_CHARS and not _SENTENCE.search(text) and not PAGE_NUMBER.search(text)
+
+
+def line_of(block: Block) -> str:
+    """The text of a block that is one line, or a box round one."""
+    if isinstance(block, Paragraph):
+        return plain_text(block.content)
+    if isinstance(block, ListItem):
+        return f"{block.marker} {plain_text(block.content)}"
+    return plain_text(joined(box_lines(block))) if isinstance(block, Table) else ""
+
+
+def joined(lines: Sequence[Paragraph | ListItem]) -> tuple[Inline, ...]:
     return tuple(part for line in lines for part in (" ", *line.content))[1:]
 
 
@@ -117,75 +99,99 @@ class Evidence:
             return self._boxed(block, lines)
         return None
 
-    def title(self, lines: Sequence[Paragraph]) -> Candidate | None:
-        """The largest of some lines, with those that continue it, if it is set as a title."""
+    def title(self, lines: Sequence[Paragraph | ListItem], opens_in_a_box: bool = False) -> Candidate | None:
+        """The largest of some lines, with those that lead into it and continue it, if it is set as a title."""
         first = max(range(len(lines)), key=lambda index: self.size(lines[index]))
         look = self.look(lines[first])
-        title = list(takewhile(lambda line: self.size(line) == look.shape.size, lines[first : first + 3]))
-        if not is_phrase(plain_text(joined(title))):
-            title = title[:1]
-        content = joined(title)
-        text = plain_text(content)
-        stands_out = look.shape.size >= self._body_size * _LARGE and (look.centred or look.shape.emphasis & BOLD)
-        if not stands_out or not is_phrase(text) or _NOT_A_TITLE.search(text):
+        size = look.shape.size
+        large = _LARGE_IN_A_BOX if opens_in_a_box and look.centred else _LARGE
+        if size < self._body_size * large or not (look.centred or look.shape.emphasis & BOLD):
             return None
-        before, after = tuple(lines[:first]), tuple(lines[first + len(title) :])
-        return Candidate(Rank.TITLE, content, text, look.shape.size, True, before, after)
+        end = first + len(list(takewhile(lambda line: self.size(line) == size, lines[first : first + 3])))
+        start = first - bool(first and self.size(lines[first - 1]) >= size * _NEARLY)
+        if not is_phrase(plain_text(joined(lines[start:end]))):
+            start, end = first, first + 1
+        content = joined(lines[start:end])
+        text = plain_text(content)
+        if not is_phrase(text) or _NOT_A_TITLE.search(text):
+            return None
+        return Candidate(Rank.TITLE, content, text, size, before=tuple(lines[:start]), after=tuple(lines[end:]))
+
+    def _unmarked(self, block: Block, text: str) -> Candidate | None:
+        size = self.size(block)
+        if size <= self._body_size or not isinstance(block, Paragraph) or not _is_bold(block.content, len(text)):
+            return None
+        is_heading = _WORDS.fullmatch(text) and is_phrase(text) and not _NOT_A_TITLE.search(text)
+        return Candidate(Rank.UNMARKED, block.content, text, size) if is_heading else None
 
     def _marked(self, block: Block, content: tuple[Inline, ...]) -> Candidate | None:
         text = plain_text(content)
         mark = MARK.match(text)
         if mark is None:
-            return None
-        rank, size = Rank[mark.lastgroup or ""], self.size(block)
+            return self._unmarked(block, text) if len(text) <= _MAX_NUMBERED_CHARS else None
+        kind = mark.lastgroup or ""
+        rank, size = Rank[kind], self.size(block)
         if rank is Rank.ARTICLE:
             if PAGE_NUMBER.search(text[-MAX_CHARS:]):
                 return None
             heading, rest = split_at(content, mark.end())
             return Candidate(rank, heading, mark[0], size, after=(Paragraph(rest, block.location),) if rest else ())
-        if not is_phrase(text):
+        if not _is_name(text):
             return None
+        is_bold, is_large = _is_bold(content, len(text) - mark.end()), size > self._body_size
+        candidate = Candidate(rank, content, text, size, ordinal(mark))
         if rank < Rank.NUMBER:
-            return Candidate(rank, content, text, size)
-        if len(text) > _MAX_NUMBERED_CHARS or (_LABELLED.search(text) and size <= self._body_size):
+            candidate.is_annex = kind == "ANNEX"
+            candidate.is_bare = kind != "NAMED" and bool(_AMENDMENT.fullmatch(text, mark.end()))
+            # A letter lists its annexes in the same words that head them.
+            needs_look = kind == "NAMED" or (candidate.is_annex and not candidate.is_bare)
+            has_look = is_bold or is_large or self.look(block).centred
+            return candidate if is_phrase(text) and (has_look or not needs_look) else None
+        if kind == "UNDOTTED" and not is_bold:
             return None
-        bold = sum(len(part.text) for part in content if isinstance(part, Span) and part.bold)
-        is_bold, is_large = bold * 2 > len(text) - mark.end(), size > self._body_size
-        if rank is Rank.CIRCLE:
-            is_strong = is_bold and is_large
-        elif rank is Rank.SYLLABLE:
-            is_strong = is_bold
-        else:
-            is_strong = is_bold or is_large or (rank is Rank.NUMBER_2 and len(text) <= _MAX_PLAIN_CHARS)
-        return Candidate(rank, content, text, size, is_strong)
+        candidate.needs_series = kind in ("UNDOTTED", "CIRCLE")
+        is_labelled = " :" in text or (not is_large and _LABELLED.search(text))
+        candidate.is_short = len(text) <= _MAX_NUMBERED_CHARS and not is_labelled
+        candidate.stands_out = is_bold or (is_large and rank < Rank.SYLLABLE)
+        is_plain_heading = rank is Rank.NUMBER_2 and len(text) <= _MAX_PLAIN_CHARS
+        candidate.is_strong = candidate.is_short and (candidate.stands_out or is_plain_heading)
+        return candidate
 
-    def _boxed(self, table: Table, lines: list[Paragraph]) -> Candidate | None:
+    def _boxed(self, table: Table, lines: list[Paragraph | ListItem]) -> Candidate | None:
         content = joined(lines)
         text, shape = plain_text(content), self.look(lines[-1]).shape
-        if not is_phrase(text):
+        if any(isinstance(line, ListItem) for line in lines) or not _is_name(text):
             return None
         cells = [cell for cell in table.cells if cell.content]
-        rank = None
         if len(cells) == 2 and len(cells[0].content) == 1:
-            label = _LABEL_CELL.fullmatch(plain_text(lines[0].content).removesuffix("."))
-            rank = Rank[label.lastgroup or ""] if label else None
+            mark = LABEL_CELL.fullmatch(plain_text(lines[0].content).removesuffix("."))
+            rank = Rank[mark.lastgroup or ""] if mark else None
             # A number above some words, in a column of two, is as likely data.
             if rank is Rank.BOXED and is_one_column(table):
-                rank = None
-        elif len(lines) == 1 and (rank := rank_of(text)) is not None:
+                return None
+        elif len(lines) == 1 and (mark := MARK.match(text)) and mark.lastgroup != "UNDOTTED":
+            rank = Rank[mark.lastgroup or ""]
             rank = None if rank is Rank.CIRCLE and shape.size < self._body_size else _IN_A_BOX.get(rank, rank)
-        elif len(cells) == 1:
-            return self.title(lines)
-        stands_out = shape.size >= self._body_size or shape.emphasis & BOLD or rank is Rank.CHAPTER
-        return Candidate(rank, content, text, shape.size) if rank is not None and stands_out else None
+        else:
+            return self.title(lines) if len(cells) == 1 and is_phrase(text) else None
+        if mark is None or rank is None:
+            return None
+        stands_out = shape.size >= self._body_size or shape.emphasis & BOLD
+        if rank is Rank.CHAPTER or (stands_out and is_phrase(text)):
+            return Candidate(rank, content, text, shape.size, ordinal(mark))
+        return None
 
 
-def box_lines(table: Table) -> list[Paragraph]:
+def _is_bold(content: tuple[Inline, ...], length: int) -> bool:
+    return sum(len(part.text) for part in content if isinstance(part, Span) and part.bold) * 2 > length
+
+
+def box_lines(table: Table) -> list[Paragraph | ListItem]:
     """The paragraphs of a small table that holds a few of them and nothing else."""
     if len(table.cells) > SMALL_TABLE:
         return []
     blocks = [block for cell in table.cells for block in cell.content[: _MAX_TITLE_LINES + 1]]
-    lines = [block for block in blocks if isinstance(block, Paragraph)]
+    lines = [block for block in blocks if isinstance(block, Paragraph | ListItem)]
     return lines if len(lines) == len(blocks) <= _MAX_TITLE_LINES else []
 
 

@@ -1,11 +1,15 @@
 """Small operations on a paragraph's content."""
 
+import re
 from collections.abc import Sequence
+from typing import Final
 
 from msgspec.structs import replace
 
 from munseo.converters.model import Block, Caption, Heading, Inline, ListItem, Paragraph, Span, Table, plain_text
 from munseo.converters.readers.hangul.styles import BOLD, ITALIC, STRIKE, SUBSCRIPT, SUPERSCRIPT
+
+_BLANKS: Final = re.compile(r"\s+")
 
 
 def emphasised(text: str, emphasis: int) -> Inline:
@@ -49,6 +53,11 @@ def without_bold(content: Sequence[Inline]) -> tuple[Inline, ...]:
         else:
             parts.append(part)
     return tuple(parts)
+
+
+def single_spaced(content: Sequence[Inline]) -> tuple[Inline, ...]:
+    """Without the tabs, line breaks and runs of blanks that lay a heading out."""
+    return tuple(_BLANKS.sub(" ", part) if isinstance(part, str) else part for part in content)
 
 
 def split_at(content: Sequence[Inline], offset: int) -> tuple[tuple[Inline, ...], tuple[Inline, ...]]:
