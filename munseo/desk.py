@@ -28,6 +28,10 @@ class Desk:
         self._queue: Queue | None = open_queue(settings, roots, keep=keep)
 
     @property
+    def is_open(self) -> bool:
+        return self._queue is not None
+
+    @property
     def queue(self) -> Queue:
         if self._queue is None:
             raise InvalidRequest("This client is closed. Open a new one; with a broker, its `job(id)` finds the job.")

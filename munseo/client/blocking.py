@@ -1,12 +1,11 @@
 """The client for threads."""
 
-import threading
-import weakref
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, as_completed
 from types import TracebackType
 from typing import Generic, Self, TypeVar, cast, overload
 
+from munseo.client.forgotten import close_after
 from munseo.desk import Desk, names_roots, result_of
 from munseo.queues import roots_of
 from munseo.settings import BadSetting, Settings
@@ -70,8 +69,7 @@ class Client:
         settings = settings or Settings.load()
         self._desk = Desk(settings, _given_roots(settings), from_here=True)
         self._local_endings: set[Future[JobRecord]] = set()
-        self._close_if_forgotten = weakref.finalize(self, _close_aside, self._desk)
-        self._close_if_forgotten.atexit = False  # sandboxes end with this process by themselves
+        close_after(self, self._desk)
 
     @overload
     def submit(self, job: ReadJob) -> JobHandle[ReadResult]: ...
@@ -113,7 +111,6 @@ class Client:
 
     def close(self, *, wait: bool = True) -> None:
         """Jobs on this machine are finished first, or without `wait` stopped. Jobs on a broker go on."""
-        self._close_if_forgotten.detach()
         self._desk.close(wait=wait)
 
     def __enter__(self) -> Self:
@@ -140,8 +137,3 @@ def _given_roots(settings: Settings) -> Roots | None:
     if isinstance(settings.roots, str):  # each character would be a root, "/" among them
         raise BadSetting('Settings.roots is a tuple of locations. Write roots=("/data",).')
     return roots_of(settings) if names_roots(settings) else None
-
-
-def _close_aside(desk: Desk) -> None:
-    # The collector may run on one of the threads that closing waits for.
-    threading.Thread(target=desk.close, name="close").start()

@@ -9,7 +9,6 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
 
 from munseo.converters.errors import MunseoError, Unavailable
 from munseo.http.errors import answer, failures
@@ -60,7 +59,7 @@ class _QueueMetrics(Collector):
         durations = HistogramMetricFamily("munseo_job_duration_seconds", "Running time of jobs.", labels=labels)
         for group, tallies in sorted(groups.items()):
             buckets = [
-                (floatToGoString(bound), sum(tally.jobs for tally in tallies if tally.bucket <= bound))
+                (str(bound).replace("inf", "+Inf"), sum(tally.jobs for tally in tallies if tally.bucket <= bound))
                 for bound in DURATION_BUCKETS
             ]
             outcomes.add_metric(group, sum(tally.jobs for tally in tallies))

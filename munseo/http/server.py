@@ -11,6 +11,7 @@ from munseo.http.app import http_app
 from munseo.waiting import LongPolls
 
 _GRACE_SECONDS = 5  # for transfers under way
+_KEEP_ALIVE_SECONDS = 75  # longer than clients and proxies, which would otherwise reuse a connection as we close it
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -29,7 +30,14 @@ class HttpServer(uvicorn.Server):
         app = http_app(desk, self._polls, token)
         # No access log: a URL may hold anything, and each job is logged by its worker.
         super().__init__(
-            uvicorn.Config(app, ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS)
+            uvicorn.Config(
+                app,
+                ws="none",
+                log_config=None,
+                access_log=False,
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            )
         )
 
     def serve_on(self, listener: socket.socket) -> None:
