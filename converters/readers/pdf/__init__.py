@@ -45,10 +45,10 @@ def _read(source: Source, engine: Engine) -> Document:
             collector.add(drawing)
         if collector.damaged == collector.count:
             raise Malformed(_NO_PAGE)
-        blocks, furniture = lay_out(collector.pages, source.budget)
-        if not blocks and collector.unread_cause:
+        if collector.unread_cause and not collector.has_body:
             step = "OCR found no text either. Check MUNSEO_OCR_LANGUAGES." if source.options.ocr_command else ENABLE_OCR
             raise UnsupportedFormat(f"No page of the PDF has readable text: {collector.unread_cause}. {step}")
+        blocks, furniture = lay_out(collector.pages, source.budget)
         for warning in collector.warnings():
             source.warn(warning)
         if not blocks and not furniture:

@@ -43,6 +43,7 @@ class Collector:
         self.assets: dict[bytes, Asset] = {}
         self.count = 0
         self.damaged = 0
+        self.has_body = False
         self.unread_cause = ""
 
     def warnings(self) -> list[str]:
@@ -53,7 +54,7 @@ class Collector:
         if drawing is None:
             self.damaged += 1
             self._remark("Damage kept {} from being read. Get another copy of the file.")
-            return
+            return True
         self._source.budget.spend_nodes(1 + sum(len(run.glyphs) for run in drawing.runs))
         visible = [run for run in drawing.runs if _is_on_page(run, drawing)]
         if any(glyph[0].strip() for run in drawing.runs if not _is_on_page(run, drawing) for glyph in run.glyphs):
@@ -67,9 +68,10 @@ class Collector:
         rules = [turn(rule, quarters) for rule in drawing.rules + hairlines]
         page = Page(self.count, Box(*turn(drawing.box, quarters)), words, rules)
         page.shades = [turn(shade, quarters) for shade in drawing.shades]
-        self._read_missing_text(page, drawing, quarters)
+        is_whole = self._read_missing_text(page, drawing, quarters)
         self._add_annotations(page, drawing, quarters)
         self._add_figures(page, drawing, quarters)
+        self.has_body = self.has_body or _body_letters(page) > 0 or bool(is_whole and page.words)
         self.pages.append(page)
 
     def _remark(self, remark: str) -> None:
@@ -77,7 +79,8 @@ class Collector:
         if self.count not in numbers[-1:]:
             numbers.append(self.count)
 
-    def _read_missing_text(self, page: Page, drawing: Drawing, quarters: int) -> None:
+    def _read_missing_text(self, page: Page, drawing: Drawing, quarters: int) -> bool:
+        """OCR the page if it needs it, and say whether its text is now read."""
         share = unreadable_share(page.words)
         if share > _MAX_UNREADABLE_SHARE and sum(len(word.text) for word in page.words) * share > 3:
             cause = "its fonts do not say which letters they draw"
@@ -88,7 +91,7 @@ class Collector:
         else:
             if any(UNREADABLE in word.text for word in page.words):
                 self._remark(f"Some glyphs on {{}} have no Unicode, and are shown as {UNREADABLE}.")
-            return
+            return True
         scan = self._recognise(page.number) if self._recognise else None
         if scan is None:
             self.unread_cause = cause
@@ -102,6 +105,7 @@ class Collector:
         else:
             self.unread_cause = cause
             self._remark("OCR found no text on {}.")
+        return bool(scan and scan.words)
 
     def _add_annotations(self, page: Page, drawing: Drawing, quarters: int) -> None:
         def words_in(box: Box) -> list[Word]:
@@ -157,8 +161,13 @@ def _is_scan(page: Page, drawing: Drawing) -> bool:
     has_outlines = drawing.curves >= 20 * _MIN_OUTLINE_SEGMENTS
     if covered < 0.4 * page.box.width * height and not has_outlines:
         return False
+    return _body_letters(page) < _MAX_STAMP_LETTERS
+
+
+def _body_letters(page: Page) -> int:
+    height = page.box.bottom - page.box.top
     top, bottom = page.box.top + MARGIN * height, page.box.bottom - MARGIN * height
-    return sum(len(word.text) for word in page.words if top < word.y < bottom and not word.turned) < _MAX_STAMP_LETTERS
+    return sum(len(word.text) for word in page.words if top < word.y < bottom and not word.turned)
 
 
 def _overlay(page: Page, scan: Page, keep_own: bool) -> None:

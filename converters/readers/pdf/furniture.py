@@ -43,9 +43,12 @@ def take_furniture(pages: list[Page], contents: list[list[Item]], body_size: flo
             for key in candidate.keys:
                 sightings[key].append((page.number, candidate.offset))
     running = {key for key, seen in sightings.items() if _is_running(seen, len(pages))}
+    found = [(page, items, _outermost(candidates, running)) for page, items, candidates in margins]
+    # Where it is all that the pages hold, it is their text.
+    if sum(len(candidate.row) for _, _, taken in found for candidate in taken) == sum(map(len, contents)):
+        return []
     asides: dict[_Key, Aside] = {}
-    for page, items, candidates in margins:
-        taken = _outermost(candidates, running)
+    for page, items, taken in found:
         gone = {id(line) for candidate in taken for line in candidate.row}
         items[:] = [item for item in items if id(item) not in gone]
         for candidate in sorted(taken, key=lambda candidate: candidate.row[0].top):
@@ -89,17 +92,16 @@ def _candidates(page: Page, items: list[Item], kind: _Kind, body_size: float) ->
         inward = [item for item in inward if not any(item is member for member in row)]
         near, far = depths(line)
         clearance = (min((depths(item)[0] for item in inward), default=float("inf")) - far) / line.size
-        if line.size > 1.25 * body_size or (kind == "header" and not inward):
+        if line.size > 1.25 * body_size:
             break
         text = line_text(line)
-        if near > MARGIN * height and not _PAGE_NUMBER.fullmatch(text):
+        number = _PAGE_NUMBER.fullmatch(text)
+        if near > MARGIN * height and not number:
             break
         patterns = _patterns(text, page.number)
         # "Receipt 2" at the top of the second page is a title.
         may_count = kind == "footer" or near < MARGIN / 2 * height or "\t" in text or _PAGE_WORD.search(text)
-        keys = [
-            (kind, pattern) for pattern in (patterns if may_count or _PAGE_NUMBER.fullmatch(text) else patterns[:1])
-        ]
+        keys = [(kind, pattern) for pattern in (patterns if may_count or number else patterns[:1])]
         candidates.append(_Candidate(kind, row, text, keys, near, clearance))
     return candidates
 

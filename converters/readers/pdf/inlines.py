@@ -42,7 +42,8 @@ def gap_between(left: Word, right: Word) -> str:
         is_spread_word = len(left.text) == len(right.text) == 1 and (left.text + right.text).isalpha()
         return " " if is_spread_word else "\t"
     if left.space_after or distance < -size:
-        return " "
+        # Chinese brackets are kerned by a space that takes no room.
+        return "" if abs(distance) < 0.1 * size and UNSPACED.search(left.text[-1] + right.text[0]) else " "
     if distance < left.min_space:
         return ""
     # Justified Chinese and Japanese lines spread their letters.

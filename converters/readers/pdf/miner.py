@@ -110,7 +110,7 @@ class _Recorder(PDFTextDevice):
     def end_figure(self, name: str) -> None:
         self.ctm = self._outer_matrices.pop()  # the interpreter leaves a form's matrix in force
 
-    def render_string(self, textstate: Any, *arguments: Any) -> None:  # type: ignore[override]
+    def render_string(self, textstate: Any, *arguments: Any) -> None:
         self._run, self._is_outlined = None, textstate.render == _FILL_AND_STROKE
         super().render_string(textstate, *arguments)
 

@@ -28,6 +28,7 @@ def flows(items: list[Item], page: int, tables: bool = True, depth: int = 0) -> 
         return [_flow(items)] if items else []
     size = median([item.size for item in items if isinstance(item, Line)] or [10.0])
     bands = _bands(items)
+    drawn = {id(item): index for index, item in enumerate(items)}
     found: list[Flow] = []
     plain: list[_Band] = []
     start = 0
@@ -35,13 +36,14 @@ def flows(items: list[Item], page: int, tables: bool = True, depth: int = 0) -> 
         end, spans = _stretch(bands, start, size)
         members = [item for band in bands[start:end] for item in band]
         columns = _columns(members, spans)
-        if len(columns) > 1 and (gutter := _gutter(columns, size)) is not None:
+        if len(columns) > 1 and (gutter := _gutter(columns, size, drawn)) is not None:
             members += _column_head(plain, bands[start], gutter, size)
             if _opens_next_section(bands, start, end, gutter):
                 end -= 1
                 members = [item for item in members if not any(item is other for other in bands[end])]
             found.append(_flow([item for band in plain for item in band]))
             plain = []
+            members.sort(key=lambda item: drawn[id(item)])
             sides = [[item for item in members if item.x < gutter], [item for item in members if item.x >= gutter]]
             from_right = sum(isinstance(item, Line) and is_right_to_left(item) for item in members) * 2 > len(members)
             for side in sides[:: -1 if from_right else 1]:
@@ -101,9 +103,14 @@ def _columns(items: list[Item], spans: Spans) -> list[list[Item]]:
         columns[bisect_right(lefts, item.left)].append(item)
     # Hanging bullets and numbers belong to the text beside them.
     for index in range(len(columns) - 1):
-        if all(isinstance(item, Line) and marker_of(text := line_text(item)) == text for item in columns[index]):
+        if all(_is_marker(item, bare_numbers=len(columns) == 2) for item in columns[index]):
             columns[index : index + 2] = [], columns[index] + columns[index + 1]
     return [column for column in columns if column]
+
+
+def _is_marker(item: Item, bare_numbers: bool) -> bool:
+    text = line_text(item) if isinstance(item, Line) and len(item.words) < 4 else None
+    return text is not None and (marker_of(text) == text or (bare_numbers and text.isdigit() and len(text) < 3))
 
 
 def _is_prose(column: list[Item], size: float) -> bool:
@@ -115,16 +122,26 @@ def _is_prose(column: list[Item], size: float) -> bool:
     return right - left >= _MIN_PROSE_WIDTH * size and full >= max(2, 0.4 * len(flow))
 
 
-def _gutter(columns: list[list[Item]], size: float) -> float | None:
+def _gutter(columns: list[list[Item]], size: float, drawn: dict[int, int]) -> float | None:
     """Where to part columns that are read one after the other."""
     boxes = [extent(column) for column in columns]
     gaps = [(left[2], right[0]) for left, right in pairwise(boxes)]
     prose = [index for index, column in enumerate(columns) if _is_prose(column, size)]
     if len(prose) > 1 and len(prose) * 2 >= len(columns) + (len(columns) > 4):
         gaps = gaps[prose[0] : prose[1]]
-    else:
+    elif not _drawn_in_turn(columns, drawn):
         gaps = [gap for index, gap in enumerate(gaps, 1) if _are_unrelated(columns[:index], columns[index:])]
     return sum(max(gaps, key=lambda gap: gap[1] - gap[0])) / 2 if gaps else None
+
+
+def _drawn_in_turn(columns: list[list[Item]], drawn: dict[int, int]) -> bool:
+    """Short lines side by side could be a table, but a table is drawn row by row."""
+    for column in columns:
+        phrases = sum(isinstance(item, Line) and len(item.words) > 2 and item.text[-1] != ":" for item in column)
+        if phrases < max(2, len(column) / 2):
+            return False
+    orders = [[drawn[id(item)] for item in column] for column in columns]
+    return all(max(left) < min(right) for left, right in pairwise(orders))
 
 
 def _are_unrelated(left: list[list[Item]], right: list[list[Item]]) -> bool:

@@ -106,6 +106,12 @@ class Paragrapher:
             return False
         if _LEADER.search(before) or _ARTICLE.match(text) or "\t" in before[len(passage.marker) + 1 :]:
             return False
+        if (
+            len(line.words) > 1
+            and line.words[0].text.isdigit()
+            and line.words[1].left - line.words[0].right > 0.9 * size
+        ):
+            return False  # a hanging number
         if _is_split_ending(before, marker) and room < above.width / 2:
             return True
         if marker and (room > 2 * size or not is_counter(marker) or follows(marker, self._markers)):

@@ -50,7 +50,7 @@ def read_runs(text_page: Any) -> tuple[list[Run], set[int]]:
         if code <= 32 and _is_generated(text_page, index):
             continue
         _loose_box(text_page, index, rect_pointer)
-        left, top, right, bottom = box = _unpack_rect(rect)  # type: ignore[arg-type]
+        left, top, right, bottom = box = _unpack_rect(rect)
         if (text_object := _text_object(text_page, index)) != current or not runs:
             current, last_box = text_object, None
             runs.append(starter.start(index, text_object, max(top - bottom, right - left)))

@@ -122,7 +122,8 @@ def _words(runs: list[Run], quarters: int) -> list[Word]:
             furthest = left + touching
             if word is not None and word.left - touching < left < word.right + touching:
                 word.text += text
-                word.right = max(word.right, right)
+                if right > word.right:
+                    word.right = right
             else:
                 word = Word(left, top, right, bottom, text, style, False, _NARROW_SPACE * size)
                 words.append(word)

@@ -104,9 +104,10 @@ def test_scanned_pages_are_named_even_with_a_page_number_on_them(read):
     ("data", "cause"),
     [
         (pdf([SCAN]), "scan"),
+        (pdf([SCAN, text(72, 810, "Scanned by the archive")]), "scan"),
         (raw_pdf(b"BT /F 10 Tf 72 700 Td <002B0048004F004F0052003A0052> Tj ET", NO_UNICODE), "fonts"),
     ],
-    ids=["scan", "no Unicode"],
+    ids=["scan", "stamped scan", "no Unicode"],
 )
 def test_a_file_with_no_readable_page_says_how_to_enable_ocr(read, data, cause):
     with pytest.raises(UnsupportedFormat, match=f"{cause}.*install Tesseract"):

@@ -51,7 +51,7 @@ def test_columns_whose_lines_are_not_level(ocr, font):
     for left, top, line in ((0, 0, LINES[0]), (650, 30, LINES[1])):
         image.paste(scan(font, [line] * 9), (left, top))
 
-    found = sentences(read(saved(image, "PNG", dpi=(200, 200)), **ocr))
+    found = str(texts(read(saved(image, "PNG", dpi=(200, 200)), **ocr).blocks))
 
     assert re.findall("같이|기한", found) == ["같이"] * 9 + ["기한"] * 9
 

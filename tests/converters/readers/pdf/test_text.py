@@ -29,6 +29,16 @@ def test_columns_are_read_in_turn_whatever_the_drawing_order(read):
     assert texts(document.blocks) == [title, " ".join(FIRST), " ".join(SECOND)]
 
 
+def test_columns_of_short_lines_are_no_table(read):
+    left, right = ([f"{side} line {n}." for n in range(4)] for side in ("Left", "Right"))
+
+    assert " ".join(texts(read(pdf([text(72, 200, *left), text(320, 200, *right)])).blocks)) == " ".join(left + right)
+
+
+def test_a_page_keeps_its_only_line(read):
+    assert texts(read(pdf([text(72, 800, "Seen.")], [text(72, 800, "Seen.")])).blocks) == ["Seen.", "Seen."]
+
+
 def test_a_paragraph_goes_on_past_a_footnote_and_a_page_number(read):
     lines = [f"{FIRST[0]} {FIRST[1]}"] * 2
     first = [text(72, 680, *lines), text(72, 740, "See the minutes.", size=7), text(290, 800, "- 1 -")]
