@@ -20,6 +20,11 @@ _NEWER_FUNCTIONS = """
 """
 _PREFIXES = dict.fromkeys(_NEWER_FUNCTIONS.split(), "_xlfn.") | dict.fromkeys(("FILTER", "SORT"), "_xlfn._xlws.")
 _TOKEN = re.compile(r"""(?P<literal>"[^"]*"|'[^']*'|\[[^\[\]]*\]|\{[^{}]*\})|(?P<name>[\w.]+)(?P<call>\()?|.""", re.S)
+# An operator without an operand, or one of a programming language (==, !=, =>, **).
+_STRAY_OPERATOR = re.compile(r"[-+*/^&=<>]\s*(?:[),*/^&]|$)|(?:^|[-+*/^&=(,])\s*[*/^&=<>]|(?<!#REF)!=")
+_THIS_ROW = re.compile(
+    r"""'[^']*'|"[^"]*"|(?<![\w.])(?P<table>[\w.]*)\[@(?:(?P<bare>[^\[\]]+)|(?P<columns>(?:\[[^\[\]]*\]:?)+))\]"""
+)
 
 
 def stored_formula(formula: str) -> str:
@@ -28,6 +33,7 @@ def stored_formula(formula: str) -> str:
     refuse(NOT_XML, formula, "the formula")
     if not 0 < len(formula) <= _MAX_CHARACTERS:
         raise InvalidRequest(f"A formula has 1 to {_MAX_CHARACTERS:,} characters. Correct it.")
+    formula = _THIS_ROW.sub(_spelled_out, formula)
     parts, depth = [], 0
     for token in _TOKEN.finditer(formula):
         text = token[0]
@@ -42,4 +48,20 @@ def stored_formula(formula: str) -> str:
         parts.append(text)
     if depth:
         raise InvalidRequest(_UNPAIRED)
+    if stray := _STRAY_OPERATOR.search(_TOKEN.sub(lambda token: "x" if token["literal"] else token[0], formula)):
+        raise InvalidRequest(
+            f"The formula has a misplaced operator at {stray[0]!r}. Excel's operators are + - * / ^ & = <> < <= > >=."
+        )
     return "".join(parts)
+
+
+def _spelled_out(found: re.Match[str]) -> str:
+    """Excel shows Sales[@Price], but opens a file only if it says Sales[[#This Row],[Price]]."""
+    if found["table"] is None:
+        return found[0]
+    if not found["table"]:
+        raise InvalidRequest(
+            f"The formula's {found[0]} lacks its table. Put the table's name in front: Table1{found[0]}."
+        )
+    columns = found["columns"] or f"[{found['bare']}]"
+    return f"{found['table']}[[#This Row],{columns}]"

@@ -59,12 +59,29 @@ def test_names_that_excel_refuses_are_refused(names):
         ({"formula": '"a'}, "pair up"),
         ({"formula": "SUM(1;2)"}, "semicolon"),
         ({"formula": "="}, "1 to 8,192"),
+        ({"formula": "SUM(A1)+"}, "misplaced operator"),
+        ({"formula": "IF(A1==1,1,2)"}, "misplaced operator"),
+        ({"formula": "A1!=1"}, "misplaced operator"),
+        ({"formula": "[@금액]*2"}, "lacks its table"),
     ],
-    ids=range(5),
+    ids=range(9),
 )
 def test_a_bad_cell_is_named(value, cause):
     with pytest.raises(InvalidRequest, match=f"Sheet1!B2: .*{cause}"):
         made(".xlsx", rows=[[], [1, value]])
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("IF(A1<>\"+\",--(B1>=-1),5%*'a-'!A1^-2)", None),
+        ('표1[[#All],[증감(+,-)]]&"[@a]"', None),
+        ("표1[@금액]*표1[@[단 가]]", "표1[[#This Row],[금액]]*표1[[#This Row],[단 가]]"),
+        ("SUM(T[@[a]:[b]])", "SUM(T[[#This Row],[a]:[b]])"),
+    ],
+)
+def test_a_formula_is_stored_in_the_file_format_s_spelling(typed, stored):
+    assert opened(rows=[[{"formula": typed}]]).active["A1"].value == f"={stored or typed}"
 
 
 def test_libreoffice_computes_formulas_and_only_formulas(tmp_path):
