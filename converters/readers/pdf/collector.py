@@ -54,7 +54,7 @@ class Collector:
         if drawing is None:
             self.damaged += 1
             self._remark("Damage kept {} from being read. Get another copy of the file.")
-            return True
+            return
         self._source.budget.spend_nodes(1 + sum(len(run.glyphs) for run in drawing.runs))
         visible = [run for run in drawing.runs if _is_on_page(run, drawing)]
         if any(glyph[0].strip() for run in drawing.runs if not _is_on_page(run, drawing) for glyph in run.glyphs):

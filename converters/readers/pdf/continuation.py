@@ -25,10 +25,10 @@ def extend(table: Tabular, rest: Tabular, page: Box) -> bool:
     if table.is_frame or table.is_ruled != rest.is_ruled or (borders := _aligned_borders(table, rest)) is None:
         return False
     repeated = _repeated_rows(table, rest)
-    if not repeated:
-        is_cut_off = table.bottom > page.top + 0.7 * (page.bottom - page.top)
-        if not is_cut_off or _opens_with_header(rest):
-            return False
+    # A tall row may have moved on and left a gap, but a table that ends high on its page is finished.
+    is_cut_off = table.bottom > page.top + (0.4 if repeated else 0.7) * (page.bottom - page.top)
+    if not is_cut_off or (not repeated and _opens_with_header(rest)):
+        return False
     shift = table.slots[-1].row + 1 - repeated
     xs = sorted({*table.xs, *borders})
     if xs != table.xs:

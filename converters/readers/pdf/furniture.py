@@ -15,7 +15,10 @@ _DEEP_MARGIN = 0.2  # a page number may stand further in
 _MAX_ROWS = 4
 _NUMBER = re.compile(r"\d{1,6}")
 _PAGE_WORD = re.compile(r"page|쪽|페이지|[|/]", re.IGNORECASE)
-_PAGE_NUMBER = re.compile(r"[-–—(\[]?\s*(?:page\s*|p\.\s*)?(\d{1,4})\s*(?:(?:/|of)\s*\d+|쪽|페이지)?\s*[-–—)\]]?", re.I)
+_PAGE_NUMBER = re.compile(
+    r"(?:[-–—(\[]|(?=.*[^)\]]$))\s*(?:page\s*|p\.\s*)?(\d{1,4})\s*(?:(?:/|of)\s*\d+|쪽|페이지)?\s*[-–—)\]]?",
+    re.IGNORECASE,
+)  # but not "2)", which marks a note
 
 _Kind: TypeAlias = Literal["header", "footer"]
 _Key: TypeAlias = tuple[_Kind, str]

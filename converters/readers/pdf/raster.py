@@ -13,6 +13,7 @@ Region: TypeAlias = tuple[int, int, int, int]
 # In points.
 _MIN_LEVEL_RULE, _MIN_UPRIGHT_RULE, _MAX_RULE_THICKNESS = 36, 11, 2.5
 _SQUARE, _MIN_GUTTER, _MIN_COLUMN_HEIGHT, _MIN_COLUMN_WIDTH = 2, 10, 120, 110
+_MIN_TITLE_HEIGHT, _MAX_TITLE_HEIGHT = 8, 100
 
 _INK = [0] * 170 + [255] * 86
 _ANY_INK = [255] * 240 + [0] * 16
@@ -104,3 +105,19 @@ def _cut(marks: Image.Image, region: Region, scale: float) -> list[Region]:
         start, end = start + rows.index(0), start + rows.rindex(0) + 1
     parts = ((left, top, right, start), (left, start, x, end), (x, start, right, end), (left, end, right, bottom))
     return [found for part in parts for found in _cut(marks, part, scale)]
+
+
+def unread_regions(image: Image.Image, read: list[Region], scale: float) -> list[Region]:
+    """Bands of ink, as high as a line of text, outside the regions that were read."""
+    marks = image.point(_INK).point(_ANY_INK)
+    for region in read:
+        marks.paste(0, region)
+    found = []
+    for band in re.finditer(b"\\x01+", bytes(marks.getprojection()[1])):
+        top, bottom = band.span()
+        left, _, right, _ = marks.crop((0, top, marks.width, bottom)).getbbox() or (0, 0, 0, 0)
+        if _MIN_TITLE_HEIGHT <= (bottom - top) * scale <= _MAX_TITLE_HEIGHT and right - left > 1.5 * (bottom - top):
+            found.append(
+                (max(left - 4, 0), max(top - 4, 0), min(right + 4, marks.width), min(bottom + 4, marks.height))
+            )
+    return found

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from munseo.converters.external.tesseract import Recognised, Tesseract
 from munseo.converters.readers.pdf.engine import Style
 from munseo.converters.readers.pdf.geometry import Box, Page, Word
-from munseo.converters.readers.pdf.raster import Region, erase_rules, regions, straightened
+from munseo.converters.readers.pdf.raster import Region, erase_rules, regions, straightened, unread_regions
 from munseo.converters.source import Source
 
 _Line: TypeAlias = list[Recognised]
@@ -44,7 +44,10 @@ class Scanner:
         image = straightened(image)
         parts = regions(image, scale)
         rules = erase_rules(image, scale)
-        lines = self._with_hangul_restored(self._lines(image, parts, dpi), image, dpi)
+        lines = self._lines(image, parts, dpi)
+        # Tesseract passes over a line that is much larger than the rest, which is usually the title.
+        lines += self._lines(image, unread_regions(image, [_region(line, image) for line in lines], scale), dpi)
+        lines = self._with_hangul_restored(lines, image, dpi)
         confidences = [word.confidence for line in lines for word in line]
         legible = [line for line in lines if _is_legible(line)]
         usual = median([_height(line) * scale for line in legible for _ in line] or [0])

@@ -56,6 +56,15 @@ def test_columns_whose_lines_are_not_level(ocr, font):
     assert re.findall("같이|기한", found) == ["같이"] * 9 + ["기한"] * 9
 
 
+def test_a_title_much_larger_than_the_text(ocr, font):
+    image = scan(font, ["", "", *LINES * 3])
+    image.paste(scan(font, ["서울시 공고"]).crop((40, 40, 300, 100)).resize((780, 180), Image.Resampling.BICUBIC))
+
+    title = read(saved(image, "PNG", dpi=(200, 200)), **ocr).blocks[0]
+
+    assert (title.content[0][-2:], title.level) == ("공고", 1)
+
+
 def test_a_sideways_scan(ocr, font):
     image = scan(font, LINES * 2).rotate(90, expand=True)
 

@@ -64,6 +64,12 @@ def test_a_shaded_header_needs_no_lines(read):
     assert texts(read(pdf(page)).blocks) == [ROWS]
 
 
+def test_the_same_short_form_on_each_page_stays_apart(read):
+    forms = [[HEADER, *records(start, 2)] for start in (0, 2)]
+
+    assert texts(read(pdf(*([table(60, form)] for form in forms))).blocks) == forms
+
+
 def test_a_framed_paragraph_is_no_table(read):
     page = [lambda canvas: canvas.rect(60, HEIGHT - 220, 300, 40), text(72, 200, "Take note.")]
 
