@@ -36,7 +36,10 @@ class Area(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Area:
         first, _, last = text.partition(":")
-        (top, left), (bottom, right) = position(first), position(last or first)
+        top, left = position(first)
+        if top and left and not last:
+            return cls(top, left, top, left)
+        bottom, right = position(last or first)
         bottom, right = bottom or MAX_ROWS, right or MAX_COLUMNS
         return cls(min(top or 1, bottom), min(left or 1, right), max(top, bottom), max(left, right))
 

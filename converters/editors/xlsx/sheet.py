@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from html import unescape
 from typing import NamedTuple
 
 from lxml import etree
@@ -14,11 +15,17 @@ from munseo.converters.editors.elements import make, remove
 from munseo.converters.editors.xlsx.references import Area, address, position
 from munseo.converters.errors import Malformed
 from munseo.converters.limits import Budget
+from munseo.converters.readers.sheets.addresses import column_index
 from munseo.converters.readers.xlsx.formulas import SharedFormula
 
 _SHEET_DATA = re.compile(rb"<((?:[\w.-]+:)?sheetData)(?:\s[^>]*?)?(/?)>")
 _ROW = re.compile(rb"""<(?:[\w.-]+:)?row(?=[\s/>])(?:[^>]*?\sr\s*=\s*["'](\d+))?""")
 _FORMULA = re.compile(rb"[<:]f[\s/>]")
+# A formula's column, attributes and text, as spreadsheet programs spell them.
+_USUAL_FORMULA = re.compile(
+    r"""<c r="([A-Z]+)\d+"[^<>]*><f((?: \w+="[^"&<>]*")*)(?:/>|>((?:[^<&\r]|&[a-z]+;)*+)</f>)"""
+)
+_ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _ARRAY = re.compile(rb"""t=["'](?:array|dataTable)""")
 _CONTENT = re.compile(rb"[<:](?:[vt](?:\s[^>]*)?(?<!/)>[^<]|f[\s/>])")
 _NOT_PLAIN = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf-8)|<\0|\xff\xfe|\xfe\xff""", re.IGNORECASE)
@@ -142,14 +149,12 @@ class Sheet:
         for number in sorted(self._rows):
             if not marked.search(self._row_bytes(number)):
                 continue
-            for column, cell in self.cells(number).items():
-                if (element := cell.find("{*}f")) is None:
-                    continue
-                kind, results = element.get("t", "normal"), Area(number, column, number, column)
-                if kind in ("array", "dataTable") and element.get("ref"):
-                    results = Area.parse(element.attrib["ref"])
-                formula = FormulaCell(number, column, element.text or "", results, kind)
-                group = element.get("si") if kind == "shared" else None
+            for column, attributes, text in self._formulas_in(number):
+                kind, results = attributes.get("t", "normal"), Area(number, column, number, column)
+                if kind in ("array", "dataTable") and attributes.get("ref"):
+                    results = Area.parse(attributes["ref"])
+                formula = FormulaCell(number, column, text, results, kind)
+                group = attributes.get("si") if kind == "shared" else None
                 if group is not None and not formula.text:
                     waiting.append((formula, group))
                     continue
@@ -159,6 +164,18 @@ class Sheet:
         for formula, group in waiting:
             if master := masters.get(group):
                 yield formula._replace(text=master.at(formula.row - 1, formula.column - 1)), group
+
+    def _formulas_in(self, number: int) -> list[tuple[int, Mapping[str, str], str]]:
+        """Parsing each row would take most of the time that an edit of a large sheet has."""
+        row = self._row_bytes(number)
+        usual = _USUAL_FORMULA.findall(row.decode())
+        if len(usual) == len(_FORMULA.findall(row)):
+            return [
+                (column_index(letters) + 1, dict(_ATTRIBUTE.findall(attributes)), unescape(text))
+                for letters, attributes, text in usual
+            ]
+        found = ((column, cell.find("{*}f")) for column, cell in self.cells(number).items())
+        return [(column, dict(it.items()), it.text or "") for column, it in found if it is not None]
 
     def unshare(self, groups: set[str]) -> None:
         """Give each cell of these shared formulas its own, so that one of them can change."""

@@ -47,7 +47,7 @@ class Sheet:
         # Excel starts a note with its author's name.
         blocks = self.paragraphs(text.removeprefix(f"{author}:")) or self.paragraphs(text)
         if blocks:
-            self._asides.append(Aside("comment", blocks, self.location, author, anchor))
+            self._asides.append(Aside("comment", blocks, self.location, author.strip(), anchor))
 
     def add_margin(self, kind: Literal["header", "footer"], code: str) -> None:
         """`code` is text among codes for alignment, fonts and fields. What only numbers the pages is left out."""

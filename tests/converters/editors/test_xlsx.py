@@ -287,3 +287,16 @@ def test_comments_move_down_with_the_totals_row():
     comments = [(it.anchor, *view(it.blocks)) for it in read_document(after).blocks[2:]]
     assert comments == [("A6", "thread"), ("B3", "3"), ("B6", "4"), ("B7", "5")]
     assert members(after)["xl/vml"].decode() == box.format(2) + box.format(5).replace("7", "9")
+
+
+@pytest.mark.parametrize("quote", ['"', "'"])
+def test_formulas_are_found_in_excel_s_spelling_and_in_others(quote):
+    content = (
+        '<row r="1"><c r="A1"><v>1</v></c><c r="B1" s="0"><f t="shared" ref="B1:B2" si="0">A1</f><v>9</v></c>'
+        '<c r="C1" t="str"><f>&quot;A2&quot;&amp;A1</f><v>9</v></c></row>'
+        '<row r="2"><c r="B2"><f t="shared" si="0"/><v>9</v></c><c r="C2"><f>1&lt;B2</f><v>9</v></c></row>'
+    )
+
+    after = edited(xlsx(content.replace('"', quote)), set_cell(2, 1, 5)).data
+
+    assert grid(after) == [["1", "9", "9"], ["5", "=A2", "=1<B2"]]
