@@ -1,5 +1,7 @@
 """What one document may cost."""
 
+from collections.abc import Callable
+
 from munseo.converters.errors import TooLarge
 
 MAX_NODES = 30_000_000  # records and XML elements, together
@@ -45,3 +47,12 @@ def check_members(count: int) -> None:
 def check_grid(rows: int, columns: int) -> None:
     if rows * columns > MAX_GRID_CELLS:
         raise TooLarge(f"A table of {rows:,} × {columns:,} has more than {MAX_GRID_CELLS:,} cells. Split the table.")
+
+
+# A scan takes seconds a page where text takes milliseconds, so whoever keeps the time wants to hear of each such page.
+scanned_page_listeners: list[Callable[[], object]] = []
+
+
+def announce_scanned_page() -> None:
+    for listener in scanned_page_listeners:
+        listener()

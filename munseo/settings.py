@@ -66,7 +66,11 @@ class Settings(Policy, frozen=True, kw_only=True):
                 codecs.lookup(encoding)
             except LookupError:
                 raise BadSetting(f"{PREFIX}ENCODINGS names an unknown encoding: {encoding}") from None
-        if self.converter.command:
+        if self.ocr and self.ocr_command != Policy().ocr_command and self.tesseract() is None:
+            raise BadSetting(
+                f"{PREFIX}OCR_COMMAND names {self.ocr_command}, which is no program. Correct it, or unset it."
+            )
+        if self.converter != Policy().converter:
             from munseo.converters.external.converter import check_converter
 
             check_converter(self.converter)

@@ -5,6 +5,7 @@ import fcntl
 import os
 import re
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
@@ -12,6 +13,7 @@ from typing import IO
 # The name does not grow with the target's, which may already be as long as a name can be.
 TEMPORARY_NAME = re.compile(r"\.munseo-[0-9a-f]{16}\.tmp")
 PIECE_BYTES = 1 << 20
+LOCK_SECONDS = 20.0
 
 _NO_HARD_LINKS = {errno.EPERM, errno.EOPNOTSUPP, errno.ENOTSUP, errno.ENOSYS, errno.EMLINK, errno.EXDEV}
 _CAN_BE_NAMELESS = hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd")
@@ -22,7 +24,16 @@ _CLOCK_STEPS_NS = (1, 100, 10**7, 10**9, 2 * 10**9)
 @contextmanager
 def locked(folder: int) -> Iterator[None]:
     """Excludes other threads too, as each opens the folder for itself. The kernel frees a dead process's lock."""
-    fcntl.flock(folder, fcntl.LOCK_EX)
+    deadline = time.monotonic() + LOCK_SECONDS
+    while True:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            break
+        except BlockingIOError:
+            # Ours are held for a rename, but `flock FOLDER munseo …` holds one for as long as we run.
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.0005)
     try:
         yield
     finally:

@@ -43,3 +43,7 @@ class BadCredentials(Denied):
 
 class MissingBucket(Missing):
     """No other key will fare better, so a bulk run stops."""
+
+
+class DiskFull(Unreachable):
+    """If it does not pass, no other key will fare better, so a bulk run stops."""

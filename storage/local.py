@@ -4,21 +4,25 @@ import errno
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import islice
+from operator import attrgetter
 from stat import S_ISDIR, S_ISREG
 from typing import IO
 
 from munseo.storage.atomic import PIECE_BYTES, TEMPORARY_NAME, Draft, locked, sync_folder
-from munseo.storage.errors import BadLocation, Denied, Missing, StorageError, Unreachable
+from munseo.storage.errors import BadLocation, Denied, DiskFull, Missing, StorageError, Unreachable
 from munseo.storage.location import Location, check_key, printable
 from munseo.storage.refusals import changed, exists, missing, oversized
 from munseo.storage.store import Entry
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
+_SORTED_AT_ONCE = 2000
 _NO_PERMISSION = (Denied, "permission is denied. Give this user access to it and to its folder.")
-_DISK_FULL = (Unreachable, "the disk or its quota is full. Free some space and try again.")
+_DISK_FULL = (DiskFull, "the disk or its quota is full. Free some space and try again.")
 _FAULTS: dict[int | None, tuple[type[StorageError], str]] = {
     errno.EACCES: _NO_PERMISSION,
     errno.EPERM: _NO_PERMISSION,
+    errno.EAGAIN: (Denied, "another program holds a lock on its folder. Lock a file instead, not the folder."),
     errno.EROFS: (Denied, "the file system is read-only. Choose another destination."),
     errno.ENOSPC: _DISK_FULL,
     errno.EDQUOT: _DISK_FULL,
@@ -42,21 +46,7 @@ class LocalStore:
         prefix = prefix.rstrip("/")
         with self._explained("list", prefix):
             top = self._root.child(self._resolve(prefix)) if prefix else self._root
-            stack = [_children(top.path, f"{prefix}/" if prefix else "")]
-        while stack:
-            key, child = next(stack[-1], ("", None))
-            if child is None:
-                stack.pop()
-                continue
-            try:
-                if key.endswith("/"):
-                    stack.append(_children(child.path, key))
-                elif entry := self._listed(key, child, top):
-                    yield entry
-            except FileNotFoundError:
-                continue  # deleted since its folder was read
-            except OSError as error:
-                yield Entry(key, 0, "", str(self._fault(error, "read", key)))
+            yield from self._walk(top.path, f"{prefix}/" if prefix else "", top)
 
     def stat(self, key: str) -> Entry | None:
         with self._explained("read", key), suppress(FileNotFoundError, NotADirectoryError):
@@ -122,6 +112,9 @@ class LocalStore:
             require(old)
             if old is not None:
                 _require_file(old)
+                # A rename needs only the folder's permission, and would pass over the file's own.
+                if not old.st_mode & 0o222 or not os.access(name, os.W_OK, dir_fd=folder):
+                    raise Denied(f"{self._shown(key)} is write-protected. Allow writing to it, or choose another name.")
             return old
 
         with self._explained("write", key):
@@ -157,6 +150,18 @@ class LocalStore:
     def _check_still(self, file: IO[bytes], entry: Entry) -> None:
         if _entry(entry.key, os.fstat(file.fileno())) != entry:
             raise Unreachable(f"{self._shown(entry.key)} is being written by another program. Try again afterwards.")
+
+    def _walk(self, path: str, prefix: str, top: Location) -> Iterator[Entry]:
+        for key, child in _children(path, prefix):
+            try:
+                if key.endswith("/"):
+                    yield from self._walk(child.path, key, top)
+                elif entry := self._listed(key, child, top):
+                    yield entry
+            except FileNotFoundError:
+                continue  # deleted since its folder was read
+            except OSError as error:
+                yield Entry(key, 0, "", str(self._fault(error, "read", key)))
 
     def _listed(self, key: str, child: os.DirEntry[str], top: Location) -> Entry | None:
         if child.is_symlink():
@@ -231,15 +236,12 @@ class LocalStore:
 
 
 def _children(path: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """A folder's key ends in "/", which sorts it where S3 would put the keys below it."""
+    """A folder's key ends in "/". Sorting is for the eye, so a huge folder is sorted in parts and never held whole."""
     with os.scandir(path) as found:
-        children = [
-            (prefix + child.name + ("/" if child.is_dir(follow_symlinks=False) else ""), child)
-            for child in found
-            if not TEMPORARY_NAME.fullmatch(child.name)
-        ]
-    children.sort(key=lambda pair: os.fsencode(pair[0]))
-    return iter(children)
+        while part := list(islice(found, _SORTED_AT_ONCE)):
+            for child in sorted(part, key=attrgetter("name")):
+                if not TEMPORARY_NAME.fullmatch(child.name):
+                    yield prefix + child.name + ("/" if child.is_dir(follow_symlinks=False) else ""), child
 
 
 def _require_file(status: os.stat_result) -> None:

@@ -29,6 +29,8 @@ class Location:
             if not _BUCKET.fullmatch(bucket):
                 raise BadLocation("The S3 location does not start with a bucket's name. Write it as s3://bucket/key.")
             return cls(bucket, key.rstrip("/"))
+        if text[:3].lower() == "s3:":
+            raise BadLocation("An S3 location has two slashes. Write it as s3://bucket/key.")
         if text == "~" or text.startswith("~/"):
             text = os.path.expanduser(text)
         if base is None or os.path.isabs(text):

@@ -9,18 +9,19 @@ from functools import cached_property
 from typing import IO, TYPE_CHECKING, Any
 
 from botocore.exceptions import BotoCoreError, ClientError
+from urllib3.exceptions import HTTPError
 
 from munseo.storage.atomic import PIECE_BYTES
 from munseo.storage.errors import BadLocation, Missing, MissingBucket, StorageError
 from munseo.storage.location import Location, check_key, printable
 from munseo.storage.refusals import changed, exists, oversized
 from munseo.storage.s3_client import explain, s3_client, status_of
-from munseo.storage.s3_listing import objects_below
 from munseo.storage.store import Entry
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
 
+PAGE_KEYS = 1000
 _MAX_KEY_BYTES = 1024
 # A conditional PUT whose answer is lost is sent again, and then fails on its own first try. So each one leaves a
 # random mark in the object's metadata. A replacement carries the latest marks along, since it may land in between.
@@ -46,7 +47,10 @@ class S3Store:
     def list(self, prefix: str = "") -> Iterator[Entry]:
         folder = self._full_key(prefix.removesuffix("/") + "/" if prefix else "")
         with self._explained("list", prefix):
-            for found in objects_below(self._client, self._bucket, folder):
+            pages = self._client.get_paginator("list_objects_v2").paginate(
+                Bucket=self._bucket, Prefix=folder, PaginationConfig={"PageSize": PAGE_KEYS}
+            )
+            for found in (found for page in pages for found in page.get("Contents", ())):
                 if found["Key"].endswith("/") and not found["Size"]:
                     continue  # a console's marker for a folder
                 entry = Entry(found["Key"].removeprefix(self._prefix), found["Size"], _version(found))
@@ -168,7 +172,7 @@ class S3Store:
     def _explained(self, action: str, key: str) -> Iterator[None]:
         try:
             yield
-        except (ClientError, BotoCoreError) as error:
+        except (ClientError, BotoCoreError, HTTPError) as error:  # boto lets a TLS fault in a body through
             raise explain(error, action, self._location(key)) from None
 
 

@@ -15,7 +15,7 @@ class Store(Protocol):
     """A folder or a prefix. Keys are relative to it, use "/", and never lead outside it."""
 
     def list(self, prefix: str = "") -> Iterator[Entry]:
-        """Stream every object below the folder `prefix`, ordered by the UTF-8 bytes of its key, as S3 does."""
+        """Stream every object below the folder `prefix`, in no promised order."""
 
     def stat(self, key: str) -> Entry | None: ...
 

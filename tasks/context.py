@@ -1,5 +1,6 @@
 """What a job is handed by whoever runs it."""
 
+import os
 import threading
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
@@ -30,8 +31,9 @@ class Stop(threading.Event):
 class Attempt:
     """One delivery of a job. A queue extends it to keep the intent and the progress in the job's record."""
 
-    def __init__(self, intent: str = "") -> None:
+    def __init__(self, intent: str = "", token: str = "") -> None:
         self.stop = Stop()
+        self.token = token or os.urandom(8).hex()  # the same in every delivery of one job
         self.intent = intent
 
     def intend(self, intent: str) -> None:

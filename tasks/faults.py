@@ -24,12 +24,16 @@ def with_retries(work: Callable[[], Result], seconds: float, stop: Stop) -> Resu
     """Repeat `work` with back-off while storage or the broker is unavailable, for at most `seconds`."""
     try:
         return work()
-    except PASSING_FAULTS:
+    except PASSING_FAULTS as fault:
         if not seconds:
             raise
-    # Only a fault pays for the import and the set-up.
+        cause = str(fault)
+    # Only a fault pays for the imports and the set-up.
+    import logging
+
     from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
+    logging.getLogger("munseo").warning("Retrying for up to %g s. %s", seconds, cause)
     return Retrying(
         retry=retry_if_exception_type(PASSING_FAULTS),
         wait=wait_random_exponential(multiplier=0.25, max=5),

@@ -22,6 +22,7 @@ class Claim(NamedTuple):
     kind: str
     payload: bytes
     intent: str
+    created: float
     attempts: int
     is_spent: bool  # it has had all its attempts; the owner only records that
 

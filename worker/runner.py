@@ -31,7 +31,7 @@ _FILE_TASKS = msgspec.json.Decoder(FileTask)
 
 class Delivery(Attempt):
     def __init__(self, claim: Claim, records: Records) -> None:
-        super().__init__(claim.intent)
+        super().__init__(claim.intent, f"{claim.id[:8]}-{claim.created}")
         self.claim = claim
         self._records = records
         self._reported_at = 0.0

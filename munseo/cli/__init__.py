@@ -5,10 +5,11 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from munseo.cli.arguments import parse_arguments
-from munseo.cli.console import print_error
+from munseo.cli.console import print_error, tell
 from munseo.converters.errors import InvalidRequest, MunseoError
 from munseo.settings import Settings
 
@@ -22,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     argv = sys.argv[1:] if argv is None else argv
     as_json = "--json" in argv
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_BASE + number))
+    signal.signal(signal.SIGTERM, _interrupt)
     try:
         arguments = parse_arguments(argv)
         as_json = arguments.json
@@ -32,10 +33,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MunseoError as error:
         print_error(error, as_json=as_json)
         return EXIT_BAD_USAGE if isinstance(error, InvalidRequest) else EXIT_FAILED
-    except KeyboardInterrupt:
-        print("munseo: interrupted", file=sys.stderr)
-        return _SIGNAL_BASE + signal.SIGINT
-    except BrokenPipeError:
+    except KeyboardInterrupt as interrupt:
+        tell("munseo: interrupted")
+        with suppress(OSError):
+            sys.stdout.flush()
+        # All is cleaned up by now, and a normal exit would wait for threads that stalled storage still holds.
+        os._exit(_SIGNAL_BASE + (interrupt.args[0] if interrupt.args else signal.SIGINT))
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
-        return _SIGNAL_BASE + signal.SIGPIPE
+        if isinstance(error, BrokenPipeError):
+            return _SIGNAL_BASE + signal.SIGPIPE
+        tell(f"munseo: {error}")
+        return EXIT_FAILED
     return status
+
+
+def _interrupt(number: int, _: object) -> None:
+    raise KeyboardInterrupt(number)

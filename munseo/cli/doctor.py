@@ -1,6 +1,5 @@
 """`munseo doctor`."""
 
-import subprocess
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -11,6 +10,7 @@ from munseo.cli.console import harmless, print_json
 from munseo.cli.direct import direct_context
 from munseo.converters.calls import Render, Rendered
 from munseo.converters.errors import MunseoError
+from munseo.converters.external.tesseract import installed_languages
 from munseo.converters.formats import FORMATS, reader_for
 from munseo.converters.options import WriteOptions
 from munseo.queues import roots_of
@@ -92,11 +92,8 @@ def _ocr(settings: Settings) -> Finding:
     tesseract = settings.tesseract()
     if tesseract is None:
         return Finding("off", f"{settings.ocr_command} was not found, so scans are not read", _INSTALL_TESSERACT)
-    try:
-        installed = subprocess.run([tesseract, "--list-langs"], capture_output=True, timeout=30, check=True).stdout
-    except (OSError, subprocess.SubprocessError) as error:
-        return Finding("broken", f"{tesseract} does not run ({error})", _INSTALL_TESSERACT)
-    if lacking := [name for name in settings.ocr_languages.split("+") if name.encode() not in installed.split()]:
+    installed = installed_languages(tesseract)
+    if lacking := [name for name in settings.ocr_languages.split("+") if name not in installed]:
         return Finding("off", f"{tesseract} lacks {', '.join(lacking)}", _INSTALL_TESSERACT)
     return Finding("ok", f"{tesseract} ({settings.ocr_languages})")
 

@@ -11,13 +11,13 @@ from munseo.converters.calls import Failure, Render, Rendered
 from munseo.converters.errors import AlreadyExists, Crashed, ErrorCode, MunseoError
 from munseo.converters.options import OutputFormat, WriteOptions
 from munseo.storage import open_store
-from munseo.storage.errors import BadCredentials, MissingBucket, StorageError
+from munseo.storage.errors import BadCredentials, DiskFull, MissingBucket, StorageError
 from munseo.storage.location import printable
 from munseo.storage.store import Store
 from munseo.tasks.context import Context
 from munseo.tasks.faults import with_retries
 from munseo.tasks.ingest.manifest import FORMAT_VERSION, ManifestLine, Problem
-from munseo.tasks.ingest.plan import output_key
+from munseo.tasks.ingest.names import output_key, picture_folder
 from munseo.tasks.ingest.recipe import Wishes, abilities_of
 from munseo.tasks.outputs import create_or_match, sha256
 from munseo.tasks.rendering import render
@@ -32,8 +32,12 @@ class Order(Struct, frozen=True):
     destination: str
     formats: tuple[OutputFormat, ...]
     wishes: Wishes
-    force: bool
+    forced_by: str  # the job's token, if it forces
     passwords: tuple[str, ...]
+
+    @property
+    def origin(self) -> str:
+        return printable(self.source)
 
     def __repr__(self) -> str:
         return f"Order({self.source!r})"
@@ -42,14 +46,10 @@ class Order(Struct, frozen=True):
 class FileTask(Struct, frozen=True):
     order: Order
     key: bytes  # a local name need not be UTF-8
+    name: str  # the key as the manifest and the outputs spell it
     size: int
     version: str
     previous: ManifestLine | None
-
-    @property
-    def name(self) -> str:
-        """The key as the manifest and the outputs spell it."""
-        return printable(os.fsdecode(self.key))
 
 
 class FileOutcome(Struct, frozen=True):
@@ -72,6 +72,8 @@ def failed_line(task: FileTask, failure: Failure) -> ManifestLine:
         error=Problem(failure.code, failure.message),
         size=task.size,
         source_version=task.version,
+        origin=previous.origin if previous and previous.outputs else task.order.origin,
+        forced_by=task.order.forced_by,
     )
 
 
@@ -89,7 +91,9 @@ def convert_file(task: FileTask, context: Context) -> FileOutcome:
     try:
         with_retries(conversion.run, context.policy.retry_seconds, context.attempt.stop)
     except (StorageError, MunseoError) as error:
-        return FileOutcome(conversion.failed(_failure(error)), isinstance(error, BadCredentials | MissingBucket))
+        return FileOutcome(
+            conversion.failed(_failure(error)), isinstance(error, BadCredentials | MissingBucket | DiskFull)
+        )
     return FileOutcome(conversion.converted())
 
 
@@ -121,7 +125,7 @@ class _Conversion:
         for asset in self._rendered.assets:
             if not _ASSET_NAME.fullmatch(asset.name):
                 raise Crashed("The handler gave a picture a bad name. This is a fault in munseo; please report it.")
-            self._store(f"{self._name}.images/{asset.name}", asset.data)
+            self._store(f"{picture_folder(self._name)}/{asset.name}", asset.data)
         for output_format in self._task.order.formats:
             self._store(output_key(self._name, output_format), self._rendered.outputs[output_format])
 
@@ -141,10 +145,12 @@ class _Conversion:
                 engine=rendered.engine,
                 size=task.size,
                 source_version=task.version,
+                origin=task.order.origin,
+                forced_by=task.order.forced_by,
             )
         )
         writing = {name: abilities.writing(name, task.order.wishes) for name in task.order.formats}
-        if previous and previous.error is None and _origin(previous) == _origin(line):
+        if previous and previous.error is None and _making(previous) == _making(line):
             writing = previous.writing | writing
         outputs = dict.fromkeys([*(output_key(self._name, name) for name in writing), *self._written])
         older = [key for key in self._recorded() if key not in outputs]
@@ -178,7 +184,7 @@ class _Conversion:
                 tables=order.wishes.tables,
                 chunk_chars=order.wishes.chunk_chars,
                 source_key=self._name,
-                asset_folder=f"{file_name}.images",
+                asset_folder=picture_folder(self._name).rpartition("/")[2],
             ),
             order.formats,
         )
@@ -189,14 +195,25 @@ class _Conversion:
         previous = self._task.previous
         return (*previous.outputs, *previous.older_outputs) if previous else ()
 
+    def _other_origin(self) -> str | None:
+        """Where the recorded outputs came from, if that was a different file of the same name in another folder."""
+        previous = self._task.previous
+        if previous is None or previous.origin == self._task.order.origin:
+            return None
+        return None if previous.error is None and previous.sha256 == self._sha256 else previous.origin
+
     def _store(self, key: str, data: bytes) -> None:
         self._context.attempt.stop.check()
-        if self._task.order.force or key in self._recorded():
+        other_origin = self._other_origin() if key in self._recorded() else None
+        if self._task.order.forced_by or (key in self._recorded() and not other_origin):
             self._stores.destination.write(key, data)
         elif not create_or_match(self._stores.destination, key, data):
-            raise AlreadyExists(f"{key} exists, and no run recorded it. Move it away, or pass --force to replace it.")
+            whose = (
+                f"was made from another file, in {other_origin}" if other_origin else "exists, and no run recorded it"
+            )
+            raise AlreadyExists(f"{key} {whose}. Use another destination, or pass --force to replace it.")
         self._written.append(key)
 
 
-def _origin(line: ManifestLine) -> tuple[object, ...]:
+def _making(line: ManifestLine) -> tuple[object, ...]:
     return line.sha256, line.reader_version, line.reading

@@ -2,9 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 
+from munseo.converters.errors import Unavailable
 from munseo.storage.location import printable
 from munseo.storage.store import Entry
 from munseo.tasks.ingest.manifest import ManifestLine
@@ -23,6 +25,16 @@ SET recorded_at = excluded.recorded_at, has_problem = excluded.has_problem, json
 WHERE excluded.recorded_at > recorded_at
 """
 LINES = msgspec.json.Decoder(ManifestLine)
+
+
+@contextmanager
+def ledger_errors() -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise Unavailable(
+            f"The ingest's temporary files cannot be written ({error}). Free some space, or set TMPDIR elsewhere."
+        ) from error
 
 
 class Ledger:

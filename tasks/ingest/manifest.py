@@ -37,6 +37,8 @@ class ManifestLine(Struct, frozen=True, kw_only=True, omit_defaults=True, rename
     size: int = 0
     seconds: float = 0
     recorded_at: int = 0  # microseconds since 1970; of two lines for one source, the later one holds
+    origin: str = ""  # the source folder that the outputs came from
+    forced_by: str = ""  # the job that last forced it, so that the same job, resumed, does not force it again
     # What the line was made from. A later run converts again when any of these differs.
     source_version: str = ""
     reader_version: int = 0

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from munseo.converters.errors import ErrorCode
 from munseo.converters.options import OutputFormat
-from munseo.converters.writers import WRITERS
 from munseo.tasks.ingest.manifest import ManifestLine
+from munseo.tasks.ingest.names import output_key
 from munseo.tasks.ingest.recipe import Abilities, Wishes
 
 # The same bytes, reader and options would fail the same way again. Every other failure may pass.
@@ -19,15 +19,11 @@ _LASTING = (
 )
 
 
-def output_key(source: str, output_format: OutputFormat) -> str:
-    return source + WRITERS[output_format].extension
-
-
 class Planner(NamedTuple):
     formats: Sequence[OutputFormat]
     wishes: Wishes
     abilities: Sequence[Abilities]  # of the workers; a line that any of them would write again stands
-    force: bool
+    forced_by: str  # this job's token, if it forces
     has_passwords: bool
     stored_size: Callable[[str], int | None]
 
@@ -35,7 +31,7 @@ class Planner(NamedTuple):
         """None when the line still holds."""
         if line is None:
             return "new"
-        if self.force:
+        if self.forced_by and line.forced_by != self.forced_by:
             return "forced"
         if line.error and line.error.code not in _LASTING:
             return f"{line.error.code} last time"

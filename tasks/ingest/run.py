@@ -1,6 +1,7 @@
 """The coordinator of an ingest: feed the workers no faster than they convert, and record what they say."""
 
 import heapq
+import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from munseo.storage.location import printable
 from munseo.tasks.context import Context
 from munseo.tasks.faults import job_errors
 from munseo.tasks.ingest.file import FileOutcome, FileTask, failed_line
+from munseo.tasks.ingest.ledger import ledger_errors
 from munseo.tasks.ingest.manifest import MANIFEST, REPORT, ManifestLine
 from munseo.tasks.ingest.recipe import Abilities
 from munseo.tasks.ingest.report import render_report
@@ -24,6 +26,7 @@ from munseo.tasks.ingest.survey import Finding, Survey
 from munseo.tasks.jobs import IngestJob
 from munseo.tasks.results import FileProblem, IngestResult
 
+PARTING_SECONDS = 3  # how long a run that was stopped waits for storage
 _PROBLEMS_IN_RESULT = 100
 _WAIT_SECONDS = 0.1
 _TASKS = msgspec.msgpack.Decoder(FileTask)
@@ -47,7 +50,7 @@ class Crew(Protocol):
 
 
 def ingest(job: IngestJob, context: Context, crew: Crew) -> IngestResult:
-    with job_errors(), closing(crew), closing(Survey(job, context, crew.abilities()).open()) as survey:
+    with job_errors(), ledger_errors(), closing(crew), closing(Survey(job, context, crew.abilities()).open()) as survey:
         return _Run(survey, crew, context).complete()
 
 
@@ -57,14 +60,17 @@ class _Run:
         self._crew, self._attempt = crew, context.attempt
         self._counts: Counter[str] = Counter()
         self._unfinished = 0
+        self._origin = survey.order.origin
 
     def complete(self) -> IngestResult:
         started, survey = time.monotonic(), self._survey
         try:
             self._convert_all()
         except BaseException:
-            with suppress(StorageError):
-                self._journal.flush()
+            # Storage that stalls may be the very reason why someone pressed Ctrl-C.
+            saving = threading.Thread(target=self._save_progress, daemon=True)
+            saving.start()
+            saving.join(PARTING_SECONDS)
             raise
         self._mark_gone()
         survey.patiently(self._journal.compact)
@@ -78,6 +84,10 @@ class _Run:
         report = render_report(self._ledger.lines(), result, printable(survey.source), printable(survey.destination))
         survey.patiently(lambda: survey.store.write(REPORT, report.encode()))
         return result
+
+    def _save_progress(self) -> None:
+        with suppress(StorageError):
+            self._journal.flush()
 
     def _convert_all(self) -> None:
         is_listing = True
@@ -106,8 +116,10 @@ class _Run:
             self._unfinished += 1
         else:
             self._counts[finding.verdict] += 1
-            if previous.gone:
-                self._journal.record(replace(previous, gone=False), previous)
+            # The very same file under another folder: the archive was moved.
+            origin = self._origin if previous.error is None or not previous.outputs else previous.origin
+            if previous.gone or previous.origin != origin:
+                self._journal.record(replace(previous, gone=False, origin=origin), previous)
 
     def _exchange(self, seconds: float) -> None:
         if room := self._crew.room():

@@ -15,8 +15,9 @@ from munseo.tasks.context import Context
 from munseo.tasks.faults import job_errors, with_retries
 from munseo.tasks.ingest.file import FileTask, Order
 from munseo.tasks.ingest.journal import Journal
-from munseo.tasks.ingest.ledger import Ledger
+from munseo.tasks.ingest.ledger import Ledger, ledger_errors
 from munseo.tasks.ingest.manifest import ManifestLine
+from munseo.tasks.ingest.names import source_name
 from munseo.tasks.ingest.plan import Planner
 from munseo.tasks.ingest.recipe import Abilities, Wishes
 from munseo.tasks.jobs import IngestJob
@@ -27,6 +28,7 @@ _PAGE = 500
 
 class Finding(NamedTuple):
     entry: Entry
+    name: str
     previous: ManifestLine | None
     reason: str | None  # None when `previous` still holds
 
@@ -37,7 +39,9 @@ class Finding(NamedTuple):
         return "unchanged" if self.previous.status == "converted" else self.previous.status
 
     def task(self, order: Order) -> FileTask:
-        return FileTask(order, os.fsencode(self.entry.key), self.entry.size, self.entry.version, self.previous)
+        return FileTask(
+            order, os.fsencode(self.entry.key), self.name, self.entry.size, self.entry.version, self.previous
+        )
 
 
 class Survey:
@@ -54,12 +58,12 @@ class Survey:
         self.store = open_store(self.destination)
         self.ledger = Ledger()
         self.journal = Journal(self.store, self.ledger)
-        formats, wishes = (
-            tuple(dict.fromkeys(job.formats)),
-            Wishes(job.tables, job.chunk_chars, job.encoding, job.images),
-        )
-        self.order = Order(str(self.source), str(self.destination), formats, wishes, job.force, job.passwords)
-        self._planner = Planner(formats, wishes, abilities, job.force, bool(job.passwords), self.ledger.stored_size)
+        self._source_store = open_store(self.source)
+        formats = tuple(dict.fromkeys(job.formats))
+        wishes = Wishes(job.tables, job.chunk_chars, job.encoding, job.images)
+        forced_by = context.attempt.token if job.force else ""
+        self.order = Order(str(self.source), str(self.destination), formats, wishes, forced_by, job.passwords)
+        self._planner = Planner(formats, wishes, abilities, forced_by, bool(job.passwords), self.ledger.stored_size)
         self._listing: Iterator[Entry] | None = None
         self._found_any = False
 
@@ -77,33 +81,38 @@ class Survey:
 
     def next_page(self) -> list[Finding] | None:
         """None at the end of the source."""
-        entries = self.patiently(self._next_entries)
-        if not entries:
-            if not self._found_any and self.source.bucket is not None:
-                raise NotFound(f"There is nothing under {printable(self.source)}/. Check the prefix.")
-            return None
+        page = self.patiently(self._next_findings)
+        if not page and not self._found_any and self.source.bucket is not None:
+            raise NotFound(f"There is nothing under {printable(self.source)}/. Check the prefix.")
         self._found_any = True
-        findings = []
-        for entry in entries:
-            name = printable(entry.key)
-            if not (self._own_prefix and entry.key.startswith(self._own_prefix)) and self.ledger.see(name):
-                previous = self.ledger.line(name)
-                reason = "unreadable" if entry.problem else self._planner.reason(entry.version, previous)
-                findings.append(Finding(entry, previous, reason))
-        return findings
+        return page or None
 
     def gone(self) -> Iterator[ManifestLine]:
         """Once the source is walked: the lines whose files it no longer holds."""
-        return iter(()) if self._only else self.ledger.unseen()
+        origin = self.order.origin
+        return iter(()) if self._only else (line for line in self.ledger.unseen() if line.origin == origin)
 
-    def _next_entries(self) -> list[Entry]:
-        # A listing that broke is dropped, and the retry starts a new one.
+    def _next_findings(self) -> list[Finding]:
+        # A listing that broke is dropped. The retry starts a new one, and succeeds only once that gives new files.
         listing, self._listing = self._listing, None
         if listing is None:
-            listing = iter([self._only]) if self._only else open_store(self.source).list()
-        entries = list(islice(listing, _PAGE))
+            listing = iter([self._only]) if self._only else self._source_store.list()
+        findings: list[Finding] = []
+        while not findings and (entries := list(islice(listing, _PAGE))):
+            self._context.attempt.stop.check()
+            findings = [finding for entry in entries if (finding := self._examine(entry))]
         self._listing = listing
-        return entries
+        return findings
+
+    def _examine(self, entry: Entry) -> Finding | None:
+        if self._own_prefix and entry.key.startswith(self._own_prefix):
+            return None
+        name = source_name(entry.key, self._source_store)
+        if not self.ledger.see(name):
+            return None
+        previous = self.ledger.line(name)
+        reason = "unreadable" if entry.problem else self._planner.reason(entry.version, previous)
+        return Finding(entry, name, previous, reason)
 
 
 def _single_file(source: Location) -> Entry | None:
@@ -120,7 +129,7 @@ def _single_file(source: Location) -> Entry | None:
 
 def dry_run(job: IngestJob, context: Context, abilities: Sequence[Abilities]) -> Iterator[tuple[str, str, str | None]]:
     """Each source, the count that it falls under, and why a run would convert it. Writes nothing."""
-    with job_errors(), closing(Survey(job, context, abilities).open()) as survey:
+    with job_errors(), ledger_errors(), closing(Survey(job, context, abilities).open()) as survey:
         while (page := survey.next_page()) is not None:
-            yield from ((printable(finding.entry.key), finding.verdict, finding.reason) for finding in page)
+            yield from ((finding.name, finding.verdict, finding.reason) for finding in page)
         yield from ((line.source, "gone", "gone from the source; its output is kept") for line in survey.gone())

@@ -17,6 +17,7 @@ from tests.support.commands import Commands, all_ended, codes, eventually, hangi
 from tests.support.corpus import HWP, SHARED, needs_corpus
 from tests.support.faulty import fault
 from tests.support.hwpx import hwpx
+from tests.support.servers import MotoServer
 
 
 @pytest.fixture
@@ -192,3 +193,17 @@ def test_the_corpus_reads_whole_and_its_password_is_stored_nowhere(on_queue, tmp
     assert float(figures["recall"]) >= 0.998
     assert float(figures["precision"]) >= 0.99
     assert float(figures["order"]) >= 0.975
+
+
+def test_ctrl_c_ends_a_run_whose_storage_stalls(local, tmp_path, monkeypatch):
+    write_files(tmp_path / "in", {f"{number}.txt": fault("slow", 0.1) for number in range(200)})
+    with MotoServer(tmp_path / "s3") as server:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
+        bucket = server.new_bucket()
+        process = local.start("ingest", "in", f"s3://{bucket}/out")
+        eventually(lambda: server.client().list_objects_v2(Bucket=bucket)["KeyCount"] > 3)
+        server.pause()
+
+        process.send_signal(signal.SIGINT)
+
+        assert process.wait(60) == 130

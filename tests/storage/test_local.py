@@ -1,4 +1,5 @@
 import errno
+import fcntl
 import io
 import os
 import signal
@@ -207,7 +208,7 @@ def test_an_unreadable_folder_is_listed_as_a_problem(unprivileged_folder):
 
     entries = list(store.list())
 
-    assert [(entry.key, "permission" in entry.problem) for entry in entries] == [
+    assert sorted((entry.key, "permission" in entry.problem) for entry in entries) == [
         ("a.b", False),
         ("a/", True),
         ("c", False),
@@ -222,7 +223,7 @@ def test_cp949_names_work_and_messages_about_them_are_text(root):
     store.write("가", b"")
     store.write(key, b"x")
 
-    assert [entry.key for entry in store.list()] == [key, "가"]
+    assert {entry.key for entry in store.list()} == {key, "가"}
     with pytest.raises(Exists) as refusal:
         store.create(key, b"y")
     assert rb"\xb0\xf8" in str(refusal.value).encode()
@@ -252,3 +253,29 @@ def test_a_file_that_grows_while_it_is_read_is_not_passed_off_as_whole(root):
 
     with pytest.raises(Unreachable, match="being written"):
         list(pieces)
+
+
+def test_a_write_protected_file_is_not_replaced(tmp_path):
+    store = store_at(tmp_path)
+    version = store.create("a", b"one").version
+    (tmp_path / "a").chmod(0o444)
+
+    with pytest.raises(Denied, match="write-protected"):
+        store.replace("a", b"two", version)
+
+
+def test_another_programs_lock_on_the_folder_is_named_instead_of_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(atomic, "LOCK_SECONDS", 0.05)
+    folder = os.open(tmp_path, os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+
+    with pytest.raises(Denied, match="holds a lock"):
+        store_at(tmp_path).write("a", b"one")
+    os.close(folder)
+
+
+def test_a_folder_larger_than_one_sorted_part_is_listed_whole(tmp_path):
+    for number in range(4500):
+        (tmp_path / str(number)).touch()
+
+    assert sorted(int(entry.key) for entry in store_at(tmp_path).list()) == list(range(4500))

@@ -74,3 +74,8 @@ def test_local_storage_does_not_load_boto(tmp_path):
     script = "import sys, munseo.storage as s; s.open_store(s.Location.parse('.')); print('botocore' in sys.modules)"
 
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == f"False{os.linesep}"
+
+
+def test_an_s3_location_with_one_slash_is_no_local_folder():
+    with pytest.raises(BadLocation, match="two slashes"):
+        Location.parse("s3:/bucket/out")

@@ -5,7 +5,7 @@ import pytest
 from botocore.awsrequest import AWSResponse
 from urllib3 import HTTPResponse
 
-from munseo.storage import open_object, open_store, s3_listing
+from munseo.storage import open_object, open_store, s3
 from munseo.storage.errors import BadCredentials, BadLocation, Changed, Denied, Exists, MissingBucket, Unreachable
 from munseo.storage.location import Location
 from munseo.storage.s3_client import s3_client
@@ -59,14 +59,14 @@ def lose_first_answer(hook, meanwhile=lambda: None):
     hook("needs-retry.s3.PutObject", retry_once)
 
 
-def test_a_listing_keeps_its_order_over_pages_and_skips_folder_markers(store, s3_server, s3_bucket, monkeypatch):
-    monkeypatch.setattr(s3_listing, "PAGE_KEYS", 2)
+def test_a_listing_spans_pages_and_skips_folder_markers(store, s3_server, s3_bucket, monkeypatch):
+    monkeypatch.setattr(s3, "PAGE_KEYS", 2)
     keys = ["0", "1", "a b/c", "a.b", "a/b c", "a/b.c", "a/b/1", "a/b/2", "a/b/3", "a0", "가+%20"]
     s3_server.client().put_object(Bucket=s3_bucket, Key="empty/")
     for key in keys:
         store.write(key, b"x")
 
-    assert [entry.key for entry in store.list()] == keys
+    assert sorted(entry.key for entry in store.list()) == keys
     assert list(store.list("empty")) == list(store.list("nothing")) == []
 
 

@@ -55,12 +55,12 @@ def test_every_call_gives_the_same_entry(store, key):
     assert list(store.list()) == [entry]
 
 
-def test_listing_is_ordered_by_the_bytes_of_whole_keys(store):
+def test_a_listing_has_every_key_once(store):
     keys = ["B", "a b/c", "a.b", "a/b", "a/b.c", "a/c/d", "a0", "가", "ｚ", "😀"]
     for key in reversed(keys):
         store.write(key, b"")
 
-    assert [entry.key for entry in store.list()] == keys
+    assert sorted(entry.key for entry in store.list()) == keys
 
 
 @pytest.mark.parametrize("prefix", ["a", "a/"])

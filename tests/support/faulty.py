@@ -12,6 +12,7 @@ import sys
 import time
 
 from munseo.converters import handlers
+from munseo.converters.limits import announce_scanned_page
 
 
 def fault(name, argument=""):
@@ -43,6 +44,13 @@ def _abort_for_memory(_):
     os.abort()
 
 
+def _scan(pages):
+    for _ in range(int(pages)):
+        announce_scanned_page()
+        time.sleep(0.5)
+    return "scanned"
+
+
 def _try(action):
     try:
         action()
@@ -54,6 +62,7 @@ def _try(action):
 _FAULTS = {
     "hang": _hang,
     "hog": _hog,
+    "scan": _scan,
     "abort": _abort_for_memory,
     "crash": lambda _: ctypes.string_at(0),
     "slow": lambda seconds: time.sleep(float(seconds)),

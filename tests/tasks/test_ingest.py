@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from munseo.converters.errors import InvalidRequest, NotFound
+from munseo.converters.errors import InvalidRequest, NotFound, Unavailable
 from munseo.converters.formats import FORMATS
+from munseo.storage.errors import Unreachable
 from munseo.storage.local import LocalStore
 from munseo.tasks.context import Attempt
-from munseo.tasks.ingest import journal
+from munseo.tasks.ingest import journal, survey
 from munseo.tasks.ingest.recipe import abilities_of
 from munseo.tasks.ingest.run import ingest
 from munseo.tasks.jobs import IngestJob
@@ -51,10 +52,10 @@ def fetched(monkeypatch):
     return of_run
 
 
-def run(source="in", destination="out", policy=None, **options):
+def run(source="in", destination="out", policy=None, token="", **options):
     with closing(Workshop(policy or Policy(), None, 1)) as workshop:
         job = IngestJob(source=source, destination=destination, **options)
-        return ingest(job, workshop.context("bulk", Attempt()), LocalCrew(workshop))
+        return ingest(job, workshop.context("bulk", Attempt(token=token)), LocalCrew(workshop))
 
 
 def test_each_source_has_its_own_outputs_and_line():
@@ -212,12 +213,66 @@ def test_one_file_can_be_the_source():
         run(source="typo")
 
 
-def test_a_name_that_is_not_utf8_is_converted_once():
-    write_files("in", {os.fsdecode("공고.txt".encode("cp949")): b"text"})
+def test_names_from_korean_windows_and_the_longest_names_are_converted_once():
+    windows = {
+        os.fsdecode(name.encode("cp949")): name.encode()
+        for name in ("폴더/공고.txt", "쌍둥이.txt", "긴" * 120 + ".txt")
+    }
+    longest = {"가" * 83 + f"{number}.txt": f"long {number}".encode() for number in range(2)}
+    write_files("in", windows | longest | {"쌍둥이.txt": b"twin"})
 
-    assert (run().converted, run().unchanged) == (1, 1)
-    ((_, line),) = manifest("out").items()
-    assert Path("out", line["outputs"][0]).read_text() == "text\n"
+    assert (run().converted, run().unchanged) == (6, 6)
+    assert Path("out/폴더/공고.txt.md").read_text() == "폴더/공고.txt\n"
+    assert Path("out/쌍둥이.txt.md").read_text() == "twin\n"
+    assert len({Path("out", line["outputs"][0]).read_text() for line in manifest("out").values()}) == 6
+
+
+def test_another_folders_file_of_the_same_name_does_not_replace_an_output():
+    write_files(".", {"2025/report.txt": b"old year", "2025/other.txt": b"other", "2026/report.txt": b"the new year"})
+    run(source="2025")
+
+    for _ in range(2):
+        result = run(source="2026")
+        assert (result.problems[0].code, result.gone) == ("ALREADY_EXISTS", 0)
+        assert Path("out/report.txt.md").read_text() == "old year\n"
+    assert run(source="2026", force=True).converted == 1
+
+
+def test_a_moved_archive_keeps_its_outputs():
+    write_files("in", {"a.txt": b"first"})
+    run()
+    os.rename("in", "moved")
+
+    assert run(source="moved").unchanged == 1
+    write_files("moved", {"a.txt": b"second"})
+    assert run(source="moved").converted == 1
+
+
+def test_a_forced_job_that_is_delivered_again_does_not_start_over():
+    write_files("in", {"a.txt": b"a"})
+
+    assert [run(force=True, token=token).converted for token in ("first", "first", "second")] == [1, 0, 1]
+
+
+@pytest.mark.parametrize("breaks", [1, 1000])
+def test_a_listing_that_breaks_is_resumed_but_not_for_ever(monkeypatch, breaks):
+    write_files("in", {f"{number}.txt": b"text" for number in range(5)})
+    monkeypatch.setattr(survey, "_PAGE", 2)
+    listing, faults = LocalStore.list, [Unreachable("The listing broke.")] * breaks
+
+    def breaking(store, prefix=""):
+        for entry in listing(store, prefix):
+            if entry.key == "3.txt" and faults:
+                raise faults.pop()
+            yield entry
+
+    monkeypatch.setattr(LocalStore, "list", breaking)
+
+    if breaks == 1:
+        assert run().converted == 5
+    else:
+        with pytest.raises(Unavailable):
+            run(policy=Policy(retry_seconds=0.3))
 
 
 def test_a_long_run_folds_its_journal_into_the_manifest(monkeypatch):

@@ -185,3 +185,25 @@ def test_a_plain_celery_producer_is_validated_and_recorded(commands, queue, redi
     logged = [json.loads(line) for line in worker.log.read_text().splitlines()]
     assert any(entry.get("jobId") == sent[0] for entry in logged)
     assert "hunter2" not in worker.log.read_text() + "".join(record.model_dump_json() for record in records)
+
+
+def test_a_job_refused_by_a_stalled_redis_does_not_run_later(tmp_path):
+    with RedisServer(tmp_path) as server, connect(server.url) as queue:
+        assert queue.stats().queued == 0
+        server.pause()
+        with pytest.raises(Unavailable):
+            queue.submit(ReadJob(source="a.txt"))
+        server.resume()
+
+        assert queue.stats().queued == 0
+
+
+@pytest.mark.parametrize("tail", ["", "/3/", "/3?health_check_interval=30", "?db=3"])
+def test_every_redis_url_reaches_the_same_place_through_celery(tmp_path, tail):
+    with (
+        RedisServer(tmp_path, password="a;b") as server,
+        connect(f"redis://:a;b@127.0.0.1:{server.port}{tail}") as queue,
+    ):
+        queue.submit(ReadJob(source="a.txt"))
+
+        assert queue.broker.redis.llen("munseo") == 1

@@ -1,6 +1,7 @@
 import os
+import resource
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -92,3 +93,20 @@ def test_the_users_files_are_hidden(sandbox, tmp_path):
     assert ask(sandbox, fault("read", f"/proc/{os.getpid()}/environ")) == "refused"
     assert ask(sandbox, fault("write", tmp_path / "new")) == "refused"
     assert ask(sandbox, fault("write", "in-its-own-folder")) == "allowed"
+
+
+def test_an_owner_with_many_open_files_can_start_one(sandbox):
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))
+    with ExitStack() as files:
+        for _ in range(1100):
+            files.enter_context(open(os.devnull))
+
+        assert ask(sandbox, b"busy") == "busy"
+
+
+def test_each_scanned_page_starts_the_clock_again(monkeypatch):
+    monkeypatch.setattr(launch, "HANDLER", "tests.support.faulty")
+
+    with closing(Sandbox(Policy(timeout_seconds=4))) as sandbox:
+        assert ask(sandbox, fault("scan", 10)) == "scanned"

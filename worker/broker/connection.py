@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote
 
 import redis
 from celery import Celery
 from kombu.exceptions import OperationalError
 from redis.backoff import NoBackoff
+from redis.connection import parse_url
 from redis.retry import Retry
 
 from munseo.converters.errors import Forbidden, InvalidRequest, Unavailable
@@ -37,8 +38,9 @@ _TRANSPORT = {
 class Broker:
     def __init__(self, url: str) -> None:
         try:
-            parts = urlsplit(url)
-            self.address = f"{parts.hostname}:{parts.port or 6379}"  # without the password
+            parts = parse_url(url)  # type: ignore[no-untyped-call]
+            host = parts.get("host", "localhost")
+            self.address = f"{f'[{host}]' if ':' in host else host}:{parts.get('port', 6379)}"  # without the password
             self.redis: Any = redis.Redis.from_url(
                 url,
                 protocol=2,
@@ -51,13 +53,17 @@ class Broker:
             raise InvalidRequest(
                 "MUNSEO_BROKER_URL is not a URL. Percent-encode any / # ? @ in its password."
             ) from None
+        # kombu reads a URL its own way: it splits at ";", and refuses redis-py's options. So it gets a plain one.
+        login = ":".join(quote(parts.get(name, ""), safe="") for name in ("username", "password"))
+        plain_url = f"redis://{login}@{self.address}/{parts.get('db', 0)}"
+        tls = {name: value for name, value in parts.items() if name.startswith("ssl_")}
         self.celery = Celery("munseo", set_as_current=False)
         self.celery.conf.update(
             # Unlike `broker_url`, these two are not overridden by another application's CELERY_BROKER_URL.
-            broker_read_url=url,
-            broker_write_url=url,
+            broker_read_url=plain_url,
+            broker_write_url=plain_url,
             # kombu does not check the server's certificate unless told to.
-            broker_use_ssl={"ssl_cert_reqs": "required"} if parts.scheme == "rediss" else None,
+            broker_use_ssl={"ssl_cert_reqs": "required", **tls} if url.startswith("rediss:") else None,
             broker_transport_options=_TRANSPORT,
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
@@ -77,6 +83,8 @@ class Broker:
             yield
         except (redis.AuthenticationError, redis.exceptions.NoPermissionError):
             raise Forbidden(f"Redis at {self.address} refused the password. Check MUNSEO_BROKER_URL.") from None
+        except redis.ResponseError as error:
+            raise Unavailable(f"Redis at {self.address} refused: {str(error)[:200]}. Check it and its URL.") from error
         except redis.RedisError as error:
             raise Unavailable(
                 f"Redis at {self.address} is unavailable ({type(error).__name__}). Start it or check MUNSEO_BROKER_URL."

@@ -5,12 +5,12 @@ import time
 from concurrent.futures import Future
 from contextlib import suppress
 
-from munseo.converters.errors import MunseoError, NotFound
+from munseo.converters.errors import MunseoError, NotFound, Unavailable
 from munseo.tasks.jobs import AnyJob
 from munseo.tasks.results import JobRecord
 from munseo.worker.broker.connection import Broker
 from munseo.worker.broker.records import FINISHED_CHANNEL, RedisRecords
-from munseo.worker.queue import Stats, Watchers, new_id
+from munseo.worker.queue import QueueFull, Stats, Watchers, new_id
 
 _LISTEN_SECONDS = 0.5
 _RECHECK_SECONDS = 10
@@ -27,8 +27,18 @@ class BrokerQueue:
 
     def submit(self, job: AnyJob) -> JobRecord:
         job_id = new_id(job)
-        self.records.create(job_id, job.kind, job.model_dump_json().encode(), job.fingerprint(), self._max_queued)
-        record = self.get(job_id)
+        # A stalled Redis runs what it was sent once it wakes. Learn of that before sending the job.
+        with self.broker.reached():
+            self.broker.redis.ping()
+        try:
+            self.records.create(job_id, job.kind, job.model_dump_json().encode(), job.fingerprint(), self._max_queued)
+            record = self.get(job_id)
+        except QueueFull:
+            raise
+        except Unavailable as error:
+            raise Unavailable(
+                f"{error} The job may have been accepted as {job_id}; ask for it before you repeat it."
+            ) from error
         if record.state == "queued":
             self.broker.send(job_id, "single")
         return record

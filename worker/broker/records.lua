@@ -74,7 +74,7 @@ function changes.claim(id, owner, alone, lease, max_attempts, max_ingest_attempt
     redis.call('ZREM', waiting(lane), id)
   end
   redis.call('ZADD', LEASES, now + lease, id)
-  return redis.call('HMGET', job(id), 'kind', 'payload', 'intent', 'attempts', 'spent')
+  return redis.call('HMGET', job(id), 'kind', 'payload', 'intent', 'created', 'attempts', 'spent')
 end
 
 -- Takes ids and owners in turn, and returns the owners that have lost their job.

@@ -74,8 +74,17 @@ class RedisRecords:
         reply = self._change("claim", job_id, owner, int(alone), LEASE_SECONDS, MAX_ATTEMPTS, MAX_INGEST_ATTEMPTS)
         if not isinstance(reply, list):
             return None if reply is None else "run alone"
-        kind, payload, intent, attempts, spent = reply
-        return Claim(job_id, owner, kind.decode(), payload, (intent or b"").decode(), int(attempts), spent == b"1")
+        kind, payload, intent, created, attempts, spent = reply
+        return Claim(
+            job_id,
+            owner,
+            kind.decode(),
+            payload,
+            (intent or b"").decode(),
+            float(created),
+            int(attempts),
+            spent == b"1",
+        )
 
     def renew(self, claims: Iterable[Claim]) -> set[str]:
         """The owners whose jobs were cancelled or given to another worker."""

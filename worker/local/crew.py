@@ -2,12 +2,13 @@
 
 import queue
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 
 from munseo.tasks.context import Attempt
 from munseo.tasks.ingest.file import FileOutcome, FileTask
 from munseo.tasks.ingest.recipe import Abilities, abilities_of
+from munseo.tasks.ingest.run import PARTING_SECONDS
 from munseo.worker.runner import convert_safely
 from munseo.worker.workshop import Workshop
 
@@ -18,19 +19,20 @@ class LocalCrew:
     def __init__(self, workshop: Workshop) -> None:
         self._context = workshop.context("bulk", Attempt())
         self._threads = ThreadPoolExecutor(workshop.threads, "file")
-        self._room = workshop.threads * _FILES_PER_THREAD
+        self._started: list[Future[None]] = []
+        self._window = self._room = workshop.threads * _FILES_PER_THREAD
         self._done: queue.SimpleQueue[tuple[FileTask, FileOutcome]] = queue.SimpleQueue()
 
     def abilities(self) -> Sequence[Abilities]:
         return [abilities_of(self._context.policy)]
 
     def room(self) -> int:
-        return self._room
+        return self._room if self._room >= self._window // 4 else 0
 
     def give(self, tasks: Sequence[FileTask]) -> None:
         self._room -= len(tasks)
-        for task in tasks:
-            self._threads.submit(self._convert, task)
+        self._started = [future for future in self._started if not future.done()]
+        self._started += [self._threads.submit(self._convert, task) for task in tasks]
 
     def collect(self, seconds: float) -> list[tuple[FileTask, FileOutcome]]:
         outcomes = []
@@ -43,7 +45,8 @@ class LocalCrew:
 
     def close(self) -> None:
         self._context.attempt.stop.set()
-        self._threads.shutdown(cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        wait([future for future in self._started if not future.done()], PARTING_SECONDS)
 
     def _convert(self, task: FileTask) -> None:
         self._done.put((task, convert_safely(task, self._context)))

@@ -100,11 +100,11 @@ class SqliteRecords:
     def claim(self, job_id: str, owner: str, *, alone: bool) -> Claim | Literal["run alone"] | None:
         with self._transaction() as database:
             row = database.execute(
-                "SELECT kind, payload, intent, attempts FROM jobs WHERE id = ? AND state = 'queued'", (job_id,)
+                "SELECT kind, payload, intent, created, attempts FROM jobs WHERE id = ? AND state = 'queued'", (job_id,)
             ).fetchone()
             if row is None:
                 return None
-            kind, payload, intent, attempts = row
+            kind, payload, intent, created, attempts = row
             if kind != "ingest" and attempts == MAX_ATTEMPTS - 1 and not alone:
                 return "run alone"
             is_spent = attempts >= (MAX_INGEST_ATTEMPTS if kind == "ingest" else MAX_ATTEMPTS)
@@ -113,7 +113,7 @@ class SqliteRecords:
                 "UPDATE jobs SET state = 'running', owner = ?, attempts = ?, started = ? WHERE id = ?",
                 (owner, attempts, time.time(), job_id),
             )
-        return Claim(job_id, owner, kind, payload, intent, attempts, is_spent)
+        return Claim(job_id, owner, kind, payload, intent, created, attempts, is_spent)
 
     def note(self, claim: Claim, field: Literal["intent", "progress"], value: str) -> bool:
         with self._transaction() as database:

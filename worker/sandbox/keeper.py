@@ -39,7 +39,10 @@ def main(setup_json: str, channel: int, lifeline: int, temporary: str) -> None:
             os._exit(1)
     os.close(channel)
     os.close(alive)
-    select.select([lifeline, ended], [], [])
+    watched = select.poll()  # `select.select` refuses the high descriptors of a busy owner
+    for descriptor in (lifeline, ended):
+        watched.register(descriptor, select.POLLIN)
+    watched.poll()
     os.kill(pid, signal.SIGKILL)
     _, status, usage = os.wait4(pid, 0)
     try:

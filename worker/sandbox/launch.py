@@ -8,6 +8,7 @@ import sysconfig
 import msgspec
 
 import munseo
+from munseo.converters.errors import InvalidRequest
 from munseo.tasks.policy import Policy
 from munseo.worker.sandbox.wire import Setup
 
@@ -28,6 +29,10 @@ def command(policy: Policy, channel: int, lifeline: int, *, for_converter: bool)
     readable = None if for_converter else _readable(policy)
     setup = msgspec.json.encode(Setup(handler=HANDLER, memory_limit=policy.memory_limit_bytes, readable=readable))
     temporary = os.path.abspath(os.environ.get("TMPDIR") or "/tmp")
+    if not os.access(temporary, os.W_OK | os.X_OK):
+        raise InvalidRequest(
+            f"The temporary folder {temporary} is missing or cannot be written. Set TMPDIR to another."
+        )
     # The working folder may be an archive, whose files must never be imported as modules.
     import_path = [entry for entry in sys.path if os.path.isabs(entry) and entry != os.getcwd()]
     arguments = [setup.decode(), str(channel), str(lifeline), temporary, *import_path, os.path.dirname(_PACKAGE)]

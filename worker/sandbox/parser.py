@@ -6,15 +6,17 @@ import resource
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
 import msgspec
 
 from munseo.converters.calls import Call, Failure, Reply
 from munseo.converters.errors import ErrorCode, MunseoError
+from munseo.converters.limits import scanned_page_listeners
 from munseo.worker.sandbox import bytecode
 from munseo.worker.sandbox.confinement import block_network, hide_files, limit_memory
-from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, REPLY_HEADER, Setup
+from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, REPLY_HEADER, SCANNED_PAGE, Setup
 
 CALLS_PER_PROCESS = 900
 _WORN_SHARE = 4  # past this share of its memory, a process could fail a document for what earlier ones left behind
@@ -25,6 +27,7 @@ def serve(setup: Setup, channel: int, scratch: str) -> None:
     handle = import_module(setup.handler).handle
     os.set_inheritable(channel, False)
     _confine(setup, scratch)
+    scanned_page_listeners.append(partial(os.write, channel, SCANNED_PAGE))
     # Parsing makes millions of objects and few cycles.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)

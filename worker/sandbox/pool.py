@@ -42,7 +42,7 @@ class SandboxPool:
             self._idle[lane].put(sandbox)
 
     def close(self) -> None:
-        """Call it once no thread is in `run`."""
+        """Call it once all work is done or stopped."""
         for sandbox in self._all:
             sandbox.close()
 

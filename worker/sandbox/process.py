@@ -15,10 +15,11 @@ from munseo.converters.errors import Crashed, ErrorCode, MunseoError, OutOfMemor
 from munseo.tasks.context import Stop
 from munseo.tasks.policy import Policy
 from munseo.worker.sandbox import launch
-from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, EXIT_SIGNAL_BASE, REPLY_HEADER
+from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, EXIT_SIGNAL_BASE, REPLY_HEADER, SCANNED_PAGE
 
 _STOP_CHECK_SECONDS = 0.1
 _KEEPER_SECONDS = 30
+_MAX_TIMED_PAGES = 2000  # each scanned page starts the clock again, but not for ever
 _CONVERTER_GRACE_SECONDS = 10  # the runner's own limit should strike first, since its error says more
 _REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
 
@@ -47,6 +48,10 @@ class Sandbox:
                     stdout=subprocess.DEVNULL,
                     start_new_session=True,
                 )
+            except BaseException:
+                self._channel.close()
+                os.close(self._lifeline)
+                raise
             finally:
                 theirs.close()
                 os.close(watched)
@@ -103,6 +108,12 @@ class Sandbox:
         transfer(self._channel.send, CALL_HEADER.pack(len(encoded), len(data)) + encoded)
         transfer(self._channel.send, data)
         transfer(self._channel.recv_into, header := bytearray(REPLY_HEADER.size))
+        scanned_pages = 0
+        while header == SCANNED_PAGE:
+            scanned_pages += 1
+            if scanned_pages <= _MAX_TIMED_PAGES:
+                deadline = time.monotonic() + seconds
+            transfer(self._channel.recv_into, header)
         size, worn = REPLY_HEADER.unpack(header)
         if size > self._policy.memory_limit_bytes:  # more than it could have held
             raise EOFError

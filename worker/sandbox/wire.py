@@ -6,6 +6,7 @@ from msgspec import Struct
 
 CALL_HEADER = struct.Struct("<QQ")  # sizes of the call and of its data
 REPLY_HEADER = struct.Struct("<Q?")  # size of the reply; whether the process should now be replaced
+SCANNED_PAGE = REPLY_HEADER.pack(0, False)  # sent ahead of the reply, as OCR begins each page
 EXIT_OUT_OF_MEMORY = 90
 EXIT_SIGNAL_BASE = 128
 

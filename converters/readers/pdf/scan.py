@@ -9,6 +9,7 @@ from typing import TypeAlias
 from PIL import Image, ImageOps
 
 from munseo.converters.external.tesseract import Recognised, Tesseract
+from munseo.converters.limits import announce_scanned_page
 from munseo.converters.readers.pdf.engine import Style
 from munseo.converters.readers.pdf.geometry import Box, Page, Word
 from munseo.converters.readers.pdf.raster import Region, erase_rules, regions, straightened, unread_regions
@@ -31,6 +32,7 @@ class Scanner:
 
     def read(self, image: Image.Image, dpi: float, number: int) -> Page:
         """`image` is greyscale. The result is in points, from its top left corner once it is upright."""
+        announce_scanned_page()
         image = ImageOps.autocontrast(image)
         page, confidence = self._read(image, dpi, number)
         if confidence < _SURE and (degrees := self._tesseract.rotation(_file(image), dpi)):
