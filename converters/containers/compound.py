@@ -1,90 +1,126 @@
-"""Compound (OLE) files: HWP 5, DOC, XLS, PPT and encrypted Office."""
+"""Compound (OLE) files, as [MS-CFB] has them: HWP 5, DOC, XLS, PPT and encrypted Office."""
 
-import io
-from typing import Any
-
-import olefile
+import struct
+from codecs import utf_16_le_decode
+from typing import Final
 
 from munseo.converters.errors import Malformed
 from munseo.converters.limits import Budget, check_depth, check_members
 
-_ADVICE = "Get another copy or save it again."
+_ADVICE: Final = "Get another copy or save it again."
+# The sizes of sectors and mini sectors as powers of two, the count of table sectors, the first sectors of the
+# directory, of the mini table and of the rest of the index of table sectors, and the start of that index.
+_HEADER: Final = struct.Struct("<30xHH10xII8xI4xI4x436s")
+# The name and its size, the kind, the left, right and child entries, the first sector, and the size.
+_ENTRY: Final = struct.Struct("<64sHBxIII36xII4x")
+_ENTRY_SIZE: Final = 128
+_FOLDER: Final = 1
+_STREAM: Final = 2
+_MINI_SECTOR_SIZE: Final = 64
+_SMALLEST_LARGE_STREAM: Final = 4096
 
 
-class _GuardedFile(olefile.OleFileIO):  # type: ignore[type-arg]
-    """olefile believes the sizes and links that a file declares; these overrides check them first."""
+class _Sectors:
+    """Sectors from `start` on in `data`. `table` gives the one that follows each."""
 
-    streams: dict[str, Any]
+    def __init__(self, data: bytes, start: int, size: int, table: bytes) -> None:
+        self._data: Final = data
+        self._start: Final = start
+        self._size: Final = size
+        self._table: Final = _numbers(table[: 4 * -((start - len(data)) // size)])
 
-    def loadfat(self, header: bytes) -> None:
-        file: Any = self
-        if file.sectorsize not in (512, 4096) or file.minisectorsize != 64:
-            raise Malformed(f"The compound file declares an impossible sector size. {_ADVICE}")
-        needed = file.nb_sect // (file.sectorsize // 4) + 1
-        if file.num_difat_sectors and file.num_fat_sectors > 2 * needed + 109:
-            raise Malformed(f"The compound file is cut short, or its allocation table is damaged. {_ADVICE}")
-        super().loadfat(header)
-
-    def loaddirectory(self, sect: int) -> None:
-        """Without recursion, since some programs store a folder's entries as one long chain."""
-        file: Any = self
-        file.directory_fp = self._open(sect, force_FAT=True)
-        file.direntries = [None] * (file.directory_fp.size // 128)
-        file.root = file._load_direntry(0)
-        self.streams = {}
-        seen = {0}
-        pending = [("", file.root.sid_child)]
-        while pending:
-            folder, index = pending.pop()
-            if index in seen or index >= len(file.direntries):
-                continue
-            seen.add(index)
-            check_members(len(seen))
-            entry = file._load_direntry(index)
-            pending += [(folder, entry.sid_left), (folder, entry.sid_right)]
-            if entry.entry_type == olefile.STGTY_STREAM:
-                self.streams[folder + entry.name] = entry
-            elif entry.entry_type == olefile.STGTY_STORAGE:
-                check_depth(folder.count("/"))
-                pending.append((f"{folder}{entry.name}/", entry.sid_child))
-
-    def _check_duplicate_stream(self, first_sect: int, minifat: bool = False) -> None:
-        """olefile's check takes quadratic time, and only logs what it finds."""
-
-    def _open(self, start: int, size: int = olefile.UNKNOWN_SIZE, force_FAT: bool = False) -> Any:
-        """Read no further than the chain of sectors goes, and refuse one that loops."""
-        file: Any = self
-        table, sector_size = file.fat, file.sectorsize
-        if size < file.minisectorcutoff and not force_FAT:
-            if file.minifat is None:
-                file.loadminifat()
-            table, sector_size = file.minifat, file.minisectorsize
-        chain: set[int] = set()
-        sector = start
-        while sector < len(table) and len(chain) * sector_size < size:
-            if sector in chain:
+    def read(self, sector: int, size: int) -> bytes:
+        """Declared sizes and links are not believed: this goes no further than the chain, and refuses a loop."""
+        table, step = self._table, self._size
+        pieces: list[bytes] = []
+        seen: set[int] = set()
+        unvisited = len(table)
+        while sector < len(table) and size > 0:
+            first = sector
+            while table[sector] == sector + 1 < len(table):
+                sector += 1
+            unvisited -= sector + 1 - first
+            if sector in seen or unvisited < 0:
                 raise Malformed(f"The compound file's sectors are chained in a loop. {_ADVICE}")
-            chain.add(sector)
+            seen.add(sector)
+            start, length = self._start + first * step, min((sector + 1 - first) * step, size)
+            pieces.append(self._data[start : start + length])
+            size -= length
             sector = table[sector]
-        base: Any = super()
-        return base._open(start, min(size, len(chain) * sector_size), table is file.fat)
+        return b"".join(pieces)
 
 
 class Compound:
     def __init__(self, data: bytes, budget: Budget) -> None:
-        self._budget = budget
-        self._file = _GuardedFile(io.BytesIO(data))
-        self.names = sorted(self._file.streams)
-        self._entries = {name.lower(): entry for name, entry in self._file.streams.items()}
+        if len(data) < _HEADER.size:
+            raise Malformed(f"The compound file is cut short inside its header. {_ADVICE}")
+        shift, mini_shift, table_sectors, directory, mini_table, more_index, index = _HEADER.unpack_from(data)
+        if shift not in (9, 12) or 1 << mini_shift != _MINI_SECTOR_SIZE:
+            raise Malformed(f"The compound file declares an impossible sector size. {_ADVICE}")
+        size: int = 1 << shift
+        self._budget: Final = budget
+        self._large: Final = _Sectors(data, size, size, _table(data, size, table_sectors, index, more_index))
+        entries = self._large.read(directory, len(data))
+        if len(entries) < _ENTRY_SIZE:
+            raise Malformed(f"The compound file is cut short, or its directory is damaged. {_ADVICE}")
+        *_, first_entry, mini_start, mini_size = _ENTRY.unpack_from(entries)
+        self._small: Final = _Sectors(
+            self._large.read(mini_start, mini_size), 0, _MINI_SECTOR_SIZE, self._large.read(mini_table, len(data))
+        )
+        streams = _streams(entries, first_entry)
+        self.names: Final = sorted(streams)
+        self._streams: Final = {name.lower(): place for name, place in streams.items()}
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in self._entries
+        return name.lower() in self._streams
 
     def read(self, name: str) -> bytes:
         """A stream that the file's end cuts short is given as far as it goes."""
         if name not in self:
             raise Malformed(f"The file has no {name} stream, so it is damaged. {_ADVICE}")
-        entry = self._entries[name.lower()]
-        data: bytes = self._file._open(entry.isectStart, entry.size).getvalue()
+        sector, size = self._streams[name.lower()]
+        data = (self._small if size < _SMALLEST_LARGE_STREAM else self._large).read(sector, size)
         self._budget.spend_bytes(len(data))
         return data
+
+
+def _numbers(data: bytes) -> tuple[int, ...]:
+    return struct.unpack_from(f"<{len(data) // 4}I", data)
+
+
+def _table(data: bytes, size: int, declared: int, index: bytes, more_index: int) -> bytes:
+    """The allocation table, as far as the file has sectors for it to describe."""
+    needed = len(data) // size // (size // 4) + 1
+    sectors = list(_numbers(index))
+    if declared > 2 * needed + len(sectors):
+        raise Malformed(f"The compound file is cut short, or its allocation table is damaged. {_ADVICE}")
+    while len(sectors) < needed and (more_index + 2) * size <= len(data):
+        sectors += _numbers(data[(more_index + 1) * size : (more_index + 2) * size])
+        more_index = sectors.pop()
+    # Where a sector of the table is lost, the chains that it held end.
+    return b"".join(
+        [data[(sector + 1) * size : (sector + 2) * size].ljust(size, b"\xff") for sector in sectors[:needed]]
+    )
+
+
+def _streams(entries: bytes, first: int) -> dict[str, tuple[int, int]]:
+    """Each stream's first sector and size. Without recursion: some programs store a folder as one long chain."""
+    streams: dict[str, tuple[int, int]] = {}
+    seen = {0}
+    pending = [("", first)]
+    while pending:
+        folder, index = pending.pop()
+        if index >= len(entries) // _ENTRY_SIZE or index in seen:
+            continue
+        seen.add(index)
+        check_members(len(seen))
+        raw_name, name_size, kind, left, right, child, sector, size = _ENTRY.unpack_from(entries, index * _ENTRY_SIZE)
+        name = folder + utf_16_le_decode(raw_name[: min(name_size, 64) - 2], "replace", True)[0]
+        pending.append((folder, left))
+        pending.append((folder, right))
+        if kind == _STREAM:
+            streams[name] = sector, size
+        elif kind == _FOLDER:
+            check_depth(folder.count("/"))
+            pending.append((f"{name}/", child))
+    return streams

@@ -1,18 +1,23 @@
 """ZIP packages: HWPX and Office Open XML."""
 
 import io
+import struct
 import zipfile
 from typing import IO
+
+from zlib_ng import zlib_ng
 
 from munseo.converters.errors import Encrypted, Malformed
 from munseo.converters.limits import MAX_MEMBERS, Budget, check_members
 
 _SMALLEST_ENTRY = 46  # bytes of the central directory
+_LOCAL_HEADER = struct.Struct("<26xHH")  # the sizes of the name and the extra field that follow it
 
 
 class Package:
     def __init__(self, data: bytes, budget: Budget) -> None:
         self.budget = budget
+        self._data = data
         if len(data) > MAX_MEMBERS * _SMALLEST_ENTRY:  # before zipfile builds an object for each
             check_members(data.count(b"PK\x01\x02"))
         self.archive = zipfile.ZipFile(io.BytesIO(data))
@@ -31,14 +36,32 @@ class Package:
 
     def open(self, name: str) -> IO[bytes]:
         """Stream a member. Read it in sized pieces: zipfile then inflates no more than the size that is paid here."""
+        return self.archive.open(self._paid_member(name))
+
+    def read(self, name: str) -> bytes:
+        info = self._paid_member(name)
+        if (content := self._inflate_sound(info)) is not None:
+            return content
+        with self.archive.open(info) as stream:
+            return stream.read(info.file_size + 1)
+
+    def _paid_member(self, name: str) -> zipfile.ZipInfo:
         info = self.member(name)
         if info.flag_bits & 1:
             raise Encrypted("The file is a password-protected ZIP. Unpack it and read the documents inside.")
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Malformed(f"{name} uses a compression that documents do not use. Save the document again.")
         self.budget.spend_bytes(info.file_size)
-        return self.archive.open(info)
+        return info
 
-    def read(self, name: str) -> bytes:
-        with self.open(name) as stream:
-            return stream.read(self.member(name).file_size + 1)
+    def _inflate_sound(self, info: zipfile.ZipInfo) -> bytes | None:
+        """Several times faster than zipfile, which is left to say what is wrong with a damaged member."""
+        try:
+            start = info.header_offset + _LOCAL_HEADER.size
+            start += sum(_LOCAL_HEADER.unpack_from(self._data, info.header_offset))
+            content = self._data[start : start + min(info.compress_size, 2 * info.file_size + 64)]
+            if info.compress_type == zipfile.ZIP_DEFLATED:
+                content = zlib_ng.decompressobj(-zlib_ng.MAX_WBITS).decompress(content, info.file_size + 1)
+        except (struct.error, zlib_ng.error):  # type: ignore[misc]  # its stub makes it an instance
+            return None
+        return content if len(content) == info.file_size and zlib_ng.crc32(content) == info.CRC else None

@@ -67,9 +67,9 @@ def _flatten_table(table: Table, between_cells: str) -> list[Inline]:
 
 def aside_label(aside: Aside) -> str:
     label = _ASIDE_NAMES[aside.kind]
-    if aside.author:
+    if aside.author.strip():
         label += f" by {aside.author}"
-    if aside.anchor:
+    if aside.anchor.strip():
         label += f" on “{aside.anchor}”"
     return " ".join(label.split())
 

@@ -109,18 +109,17 @@ def _cover(rows: list[list[Cell]], top: int, left: int) -> bool:
     cell = rows[top][left]
     if cell is COVERED:
         return False
-    row = rows[top]
-    width = 1 + _count_free(row, left + 1, left + cell.column_span)
-    covered = [COVERED] * width
-    row[left : left + width] = covered
+    row, row_span, column_span = rows[top], cell.row_span, cell.column_span
+    width = 1 + _count_free(row, left + 1, left + column_span)
     height = 1
-    while height < cell.row_span and top + height < len(rows):
-        below = rows[top + height]
-        if _count_free(below, left, left + width) < width:
+    while height < row_span and top + height < len(rows):
+        if _count_free(rows[top + height], left, left + width) < width:
             break
-        below[left : left + width] = covered
         height += 1
-    fits = height == cell.row_span and width == cell.column_span
+    for index in range(top, top + height):
+        for column in range(left, left + width):
+            rows[index][column] = COVERED
+    fits = height == row_span and width == column_span
     row[left] = cell if fits else replace(cell, row_span=height, column_span=width)
     return height * width > 1
 

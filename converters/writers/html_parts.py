@@ -7,17 +7,18 @@ from typing import Final
 
 from munseo.converters.model import Block, Cell, Image, Inline, Link, NoteRef, Span, Table
 from munseo.converters.writers.grid import COVERED, EMPTY, lay_out
-from munseo.converters.writers.inlines import BOLD, CONTROLS, TAGS, Mark, asset_url, clean, style_of, tokens
+from munseo.converters.writers.inlines import BOLD, Mark, asset_url, clean, style_of, tokens
 
-_SPECIAL: Final = re.compile(rf"[&<\[\n{CONTROLS}]")
 _AMBIGUOUS_AMPERSAND: Final = re.compile(r"&(?=[#0-9A-Za-z]{2}|[#0-9A-Za-z]?\Z)")
 
 
 def escape(text: str) -> str:
     """For text between tags. `R&D 사업` stays, as no entity has a one-letter name; `[^` is kept for real note marks."""
-    if _SPECIAL.search(text) is None:
+    if "&" not in text and "<" not in text and "[" not in text and text.isprintable():
         return text
-    text = _AMBIGUOUS_AMPERSAND.sub("&amp;", clean(text))
+    text = clean(text)
+    if "&" in text:
+        text = _AMBIGUOUS_AMPERSAND.sub("&amp;", text)
     return text.replace("<", "&lt;").replace("[^", "&#91;^").replace("\n", "<br>")
 
 
@@ -52,7 +53,7 @@ class HtmlParts(ABC):
             if isinstance(token, str):
                 parts.append(escape(token))
             elif isinstance(token, Mark):
-                parts.append(f"<{'' if token.opens else '/'}{TAGS[token.style]}>")
+                parts.append(token.tag)
             elif isinstance(token, Span):
                 parts.append(f"<code>{escape(token.text)}</code>")
             elif isinstance(token, NoteRef):
@@ -77,12 +78,14 @@ class HtmlParts(ABC):
             if cell is EMPTY:
                 parts.append(empty)
             elif cell is not COVERED:
-                content = cell.content
+                content, down, across = cell.content, cell.row_span, cell.column_span
                 html = (
                     content and escape(content) if isinstance(content, str) else self.cell_content(content, is_header)
                 )
-                down = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
-                across = f' colspan="{cell.column_span}"' if cell.column_span > 1 else ""
-                parts.append(f"{start}{down}{across}>{html}{end}")
+                if down > 1 or across > 1:
+                    spans = (f' rowspan="{down}"' if down > 1 else "") + (f' colspan="{across}"' if across > 1 else "")
+                    parts.append(f"{start}{spans}>{html}{end}")
+                else:
+                    parts.append(f"{start}>{html}{end}" if html else empty)
         parts.append("</tr>")
         return "".join(parts)

@@ -1,10 +1,8 @@
 """Inline content made ready for markup: equal neighbours merged, styles nested, and only safe links left."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
-from typing import Final, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import Final, TypeAlias, final
 
 from munseo.converters.model import Equation, Image, Inline, Link, NoteRef, Span
 
@@ -15,7 +13,7 @@ SUPERSCRIPT: Final = 8
 SUBSCRIPT: Final = 16
 _CODE: Final = 32
 _NEUTRAL: Final = -1  # spaces and note marks take the style that both their neighbours have
-TAGS: Final = {BOLD: "b", ITALIC: "i", STRIKE: "del", SUPERSCRIPT: "sup", SUBSCRIPT: "sub"}
+_TAGS: Final = {BOLD: "b", ITALIC: "i", STRIKE: "del", SUPERSCRIPT: "sup", SUBSCRIPT: "sub"}
 
 CONTROLS: Final = r"\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029"
 _CONTROL: Final = re.compile(f"[{CONTROLS}]")
@@ -24,19 +22,36 @@ _SAFE_URL: Final = re.compile(r"(?:https?|ftp|mailto|tel):|(?![/\\]{2})[^:/?#\\]
 _UNQUOTED: Final = re.compile(r"[\s\x00-\x1f\x7f<>\"\\`|]")
 
 
-class Mark(NamedTuple):
-    style: int
-    opens: bool
+@final
+class Mark:
+    """Where a style starts or ends. There is one object for each."""
+
+    def __init__(self, style: int, opens: bool) -> None:
+        self.style: Final = style
+        self.opens: Final = opens
+        self.tag: Final = f"<{_TAGS[style]}>" if opens else f"</{_TAGS[style]}>"
+
+
+OPENERS: Final = {style: Mark(style, True) for style in _TAGS}
+CLOSERS: Final = {style: Mark(style, False) for style in _TAGS}
 
 
 # Of spans, only code is left; an image has its asset, and a link its quoted address.
 Token: TypeAlias = Inline | Mark
-_Piece: TypeAlias = tuple[int, Inline]
+
+
+@final
+class _Run:
+    """Neighbours of one style."""
+
+    def __init__(self, style: int, first: Inline) -> None:
+        self.style: Final = style
+        self.inlines: Final = [first]
 
 
 def clean(text: str) -> str:
     """Text without control characters, whose lines end at "\\n" for every program."""
-    if _CONTROL.search(text) is None:
+    if text.isprintable() or _CONTROL.search(text) is None:
         return text
     return _CONTROL.sub("", _LINE_END.sub("\n", text))
 
@@ -59,16 +74,12 @@ def asset_url(folder: str, name: str) -> str:
 
 def tokens(content: Sequence[Inline], implied: int = 0, in_link: bool = False) -> list[Token]:
     """Marks nest properly and never stand inside a space. The `implied` styles are left out where all text has them."""
-    pieces = list(_pieces(content, in_link))
-    styled = False
-    for style, _ in pieces:
-        if style != _NEUTRAL:
-            implied &= style
-            styled = styled or style != 0
-    if not styled:
-        return [inline for _, inline in pieces]
+    runs: list[_Run] = []
+    _gather(content, in_link, runs)
+    for run in runs:
+        if run.style != _NEUTRAL:
+            implied &= run.style
     result: list[Token] = []
-    runs = _runs(pieces)
     _nest(runs, 0, len(runs), implied, result)
     return result
 
@@ -95,91 +106,96 @@ def spaced_alt(content: Sequence[Inline], index: int, alt: str) -> str:
     return words
 
 
-def _pieces(content: Sequence[Inline], in_link: bool) -> Iterator[_Piece]:
+def _add(runs: list[_Run], style: int, inline: Inline) -> None:
+    if runs and runs[-1].style == style:
+        runs[-1].inlines.append(inline)
+    else:
+        runs.append(_Run(style, inline))
+
+
+def _gather(content: Sequence[Inline], in_link: bool, runs: list[_Run]) -> None:
     for index, inline in enumerate(content):
         if isinstance(inline, str):
             if text := clean(inline):
-                yield _NEUTRAL if text.isspace() else 0, text
+                _add(runs, _NEUTRAL if text.isspace() else 0, text)
         elif isinstance(inline, Span):
-            yield from _span_pieces(clean(inline.text), style_of(inline))
+            _gather_span(clean(inline.text), style_of(inline), runs)
         elif isinstance(inline, NoteRef):
-            yield _NEUTRAL, inline
+            _add(runs, _NEUTRAL, inline)
         elif isinstance(inline, Link):
-            yield from _link_pieces(inline, in_link)
+            _gather_link(inline, in_link, runs)
         elif isinstance(inline, Equation):
             if latex := clean(inline.latex).strip():
-                yield 0, Equation(latex)
+                _add(runs, 0, Equation(latex))
         elif inline.asset:
-            yield 0, Image(" ".join(clean(inline.alt).split()), inline.asset)
+            _add(runs, 0, Image(" ".join(clean(inline.alt).split()), inline.asset))
         elif alt := spaced_alt(content, index, inline.alt):
-            yield 0, alt
+            _add(runs, 0, alt)
 
 
-def _span_pieces(text: str, style: int) -> Iterator[_Piece]:
+def _gather_span(text: str, style: int, runs: list[_Run]) -> None:
     words = text.strip()
     if not words:
         if text:
-            yield _NEUTRAL, text
+            _add(runs, _NEUTRAL, text)
     elif style & _CODE:
         for number, line in enumerate(text.split("\n")):
             if number:
-                yield _NEUTRAL, "\n"
+                _add(runs, _NEUTRAL, "\n")
             if line.strip():
-                yield style, line
+                _add(runs, style, line)
     else:
         start = len(text) - len(text.lstrip())
         if start:
-            yield _NEUTRAL, text[:start]
-        yield style, words
+            _add(runs, _NEUTRAL, text[:start])
+        _add(runs, style, words)
         if tail := text[start + len(words) :]:
-            yield _NEUTRAL, tail
+            _add(runs, _NEUTRAL, tail)
 
 
-def _link_pieces(link: Link, in_link: bool) -> Iterator[_Piece]:
+def _gather_link(link: Link, in_link: bool, runs: list[_Run]) -> None:
     url = None if in_link else safe_url(link.url)
     if url is None:
-        yield from _pieces(link.content, in_link)
+        _gather(link.content, in_link, runs)
         return
     # A note mark is a link itself, so it follows this one.
     words = tuple(inline for inline in link.content if not isinstance(inline, NoteRef))
-    blank = all(style == _NEUTRAL for style, _ in _pieces(words, in_link=True))
-    yield 0, Link((url,) if blank else words, url)
+    shown: list[_Run] = []
+    _gather(words, True, shown)
+    blank = all(run.style == _NEUTRAL for run in shown)
+    _add(runs, 0, Link((url,) if blank else words, url))
     for inline in link.content:
         if isinstance(inline, NoteRef):
-            yield _NEUTRAL, inline
+            _add(runs, _NEUTRAL, inline)
 
 
-def _runs(pieces: list[_Piece]) -> list[tuple[int, list[Inline]]]:
-    return [(style, [inline for _, inline in group]) for style, group in groupby(pieces, itemgetter(0))]
-
-
-def _nest(runs: list[tuple[int, list[Inline]]], start: int, end: int, applied: int, result: list[Token]) -> None:
+def _nest(runs: list[_Run], start: int, end: int, applied: int, result: list[Token]) -> None:
     """The style that lasts longest goes outermost, so that the fewest marks are needed."""
     while start < end:
-        style, inlines = runs[start]
+        style, inlines = runs[start].style, runs[start].inlines
         missing = 0 if style == _NEUTRAL else style & ~applied & ~_CODE
         if not missing:
             if style != _NEUTRAL and style & _CODE:
                 result.append(Span("".join(map(str, inlines)), code=True))
             else:
-                result += inlines
+                result.extend(inlines)
             start += 1
             continue
         outer, stop = 0, start
-        for candidate in TAGS:
+        for candidate in _TAGS:
             if missing & candidate and (reach := _reach(runs, start, end, candidate)) > stop:
                 outer, stop = candidate, reach
-        result.append(Mark(outer, True))
+        result.append(OPENERS[outer])
         _nest(runs, start, stop, applied | outer, result)
-        result.append(Mark(outer, False))
+        result.append(CLOSERS[outer])
         start = stop
 
 
-def _reach(runs: list[tuple[int, list[Inline]]], start: int, end: int, style: int) -> int:
+def _reach(runs: list[_Run], start: int, end: int, style: int) -> int:
     stop = start
     for index in range(start, end):
-        if not runs[index][0] & style:
+        if not runs[index].style & style:
             break
-        if runs[index][0] != _NEUTRAL:
+        if runs[index].style != _NEUTRAL:
             stop = index + 1
     return stop

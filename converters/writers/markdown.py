@@ -25,7 +25,8 @@ from munseo.converters.writers.grid import framed_blocks, is_frame
 from munseo.converters.writers.inlines import BOLD, clean
 from munseo.converters.writers.markdown_inlines import MarkdownInlines, fence_for
 from munseo.converters.writers.markdown_tables import MarkdownTables
-from munseo.converters.writers.outline import OutlineEntry, Output
+from munseo.converters.writers.outline import OutlineEntry
+from munseo.converters.writers.output import Output
 
 _NUMBER: Final = re.compile(r"(0|[1-9][0-9]{0,8})[.)]")
 _PLAIN_BULLETS: Final = ("", "-", "•")
@@ -100,7 +101,10 @@ class _Writer:
 
     def _add(self, text: str) -> None:
         self._start_block()
-        self._output.lines += text.split("\n")
+        if "\n" in text:
+            self._output.lines += text.split("\n")
+        else:
+            self._output.lines.append(text)
 
     def _prefix(self, start: int, prefix: str) -> None:
         self._output.trim()

@@ -13,7 +13,6 @@ MARKUP: Final = "\x00"
 LINK: Final = "\x01"
 NOTE: Final = "\x02"
 BREAK: Final = "\x03"
-PLACEHOLDER: Final = re.compile("[\x00-\x02]")
 
 SPECIAL: Final = re.compile(rf"[\\`*_~$<&\]\[\n{CONTROLS}]")
 BLOCK_STARTERS: Final = frozenset("#>-+*_~`<0123456789")

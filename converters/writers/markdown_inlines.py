@@ -9,9 +9,10 @@ from munseo.converters.model import Equation, Image, Inline, Link, NoteRef, Span
 from munseo.converters.writers.flatten import NoteMarks
 from munseo.converters.writers.inlines import (
     BOLD,
+    CLOSERS,
     ITALIC,
+    OPENERS,
     STRIKE,
-    TAGS,
     Mark,
     Token,
     asset_url,
@@ -25,7 +26,6 @@ from munseo.converters.writers.markdown_escapes import (
     LINK,
     MARKUP,
     NOTE,
-    PLACEHOLDER,
     SPECIAL,
     escape,
     escape_line_starts,
@@ -81,14 +81,13 @@ class MarkdownInlines:
             text = escape_line_starts(text)
         starts_with_bracket = text[0] == "["
         if markup:
-            pieces = iter(markup)
-            text = PLACEHOLDER.sub(lambda _: next(pieces), text)
+            text = _with_markup(text, markup)
         return f"\\{text}" if starts_with_bracket and place == "paragraph" and starts_definition(text) else text
 
     def _joined_lines(self, text: str, place: Place) -> str:
-        lines = [line for line in text.split("\n") if line and not line.isspace()]
         if place == "link":
             return text.replace("\n", " ")
+        lines = [line for line in text.split("\n") if line and not line.isspace()]
         if place != "paragraph":
             return ("\n" if place == "cell" else " ").join(line.strip() for line in lines)
         if self._keeps_soft_breaks:
@@ -142,6 +141,15 @@ class MarkdownInlines:
         return f"![{escape(image.alt, in_link=True)}]({asset_url(self._asset_folder, image.asset or '')})"
 
 
+def _with_markup(text: str, markup: list[str]) -> str:
+    between = text.replace(LINK, MARKUP).replace(NOTE, MARKUP).split(MARKUP)
+    parts = [between[0]]
+    for index in range(1, len(between)):
+        parts.append(markup[index - 1])
+        parts.append(between[index])
+    return "".join(parts)
+
+
 def fence_for(text: str, shortest: int) -> str:
     return "`" * max(shortest, *(len(run) + 1 for run in _BACKTICKS.findall(text)), 0)
 
@@ -172,7 +180,7 @@ def _spell_marks(stream: list[Token]) -> dict[int, str]:
         start = openers.pop()
         style, first, last = token.style, start + 1, end - 1
         # Bold is the outer mark where bold and italic cover the same text.
-        if style == BOLD and stream[first] == (ITALIC, True) and _closer(stream, first) == last:
+        if style == BOLD and stream[first] is OPENERS[ITALIC] and stream.index(CLOSERS[ITALIC], first) == last:
             style, first, last = BOLD | ITALIC, first + 1, last - 1
         delimiter = _DELIMITERS.get(style, "")
         touching = (start - 1, first, last)
@@ -186,12 +194,8 @@ def _spell_marks(stream: list[Token]) -> dict[int, str]:
             if style == BOLD | ITALIC:
                 spellings[start + 1] = spellings[end - 1] = ""
         else:
-            spellings[start], spellings[end] = f"<{TAGS[token.style]}>", f"</{TAGS[token.style]}>"
+            spellings[start], spellings[end] = OPENERS[token.style].tag, token.tag
     return spellings
-
-
-def _closer(stream: list[Token], opener: int) -> int:
-    return stream.index(Mark(ITALIC, False), opener)
 
 
 def _edge(stream: list[Token], index: int, side: int) -> str:

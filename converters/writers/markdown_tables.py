@@ -11,7 +11,7 @@ from munseo.converters.writers.grid import framed_blocks, has_nested_table, is_f
 from munseo.converters.writers.html_parts import HtmlParts, escape
 from munseo.converters.writers.inlines import BOLD, CONTROLS
 from munseo.converters.writers.markdown_inlines import MarkdownInlines
-from munseo.converters.writers.outline import Output
+from munseo.converters.writers.output import Output
 
 _SPECIAL_IN_CELL: Final = re.compile(rf"[|\\`*_~$<&\]\[\n{CONTROLS}]")
 

@@ -28,7 +28,8 @@ from munseo.converters.options import WriteOptions
 from munseo.converters.writers.flatten import NoteMarks, aside_label, flatten
 from munseo.converters.writers.grid import framed_blocks, is_frame, lay_out
 from munseo.converters.writers.inlines import CONTROLS, clean, spaced_alt
-from munseo.converters.writers.outline import OutlineEntry, Output
+from munseo.converters.writers.outline import OutlineEntry
+from munseo.converters.writers.output import Output
 
 _BREAKS_ROW: Final = re.compile(rf"[\t\n{CONTROLS}]")
 _MAX_INDENT: Final = 16

@@ -79,10 +79,11 @@ class Flow:
             if self._change.kind == "deletion":
                 return
         shape = self.context.styles.char_shapes.get(char_shape, PLAIN)
-        if shape.emphasis != self._emphasis:
+        emphasis = shape.emphasis
+        if emphasis != self._emphasis:
             if self._run:
                 self._close_run()
-            self._emphasis = shape.emphasis
+            self._emphasis = emphasis
         self._run.append(text)
         if self._first_shape is None and text.strip():
             self._first_shape = shape
@@ -99,8 +100,9 @@ class Flow:
 
         `drop` is how far under the paragraph's top the object floats. Under the first line, it follows the paragraph.
         """
-        captions = tuple(_as_caption(block) for block in caption.finish()) if caption else ()
-        blocks = captions + blocks if caption_first else blocks + captions
+        if caption:
+            captions = tuple([_as_caption(block) for block in caption.finish()])
+            blocks = captions + blocks if caption_first else blocks + captions
         if not blocks:
             return
         if self._change is not None:
@@ -139,7 +141,7 @@ class Flow:
             return
         if not self.depth:
             context.next_paragraph()
-        if text := standard_text(text).strip():
+        if text := standard_words(text):
             look = styles.char_shapes.get(char_shape, PLAIN)
             block = Paragraph((emphasised(text, look.emphasis) if look.emphasis else text,), context.location)
             context.looks[id(block)] = Look(block, look, shape.centred)
@@ -198,7 +200,9 @@ class Flow:
 
     def _close_run(self) -> None:
         if self._run:
-            text = standard_text("".join(self._run))
+            text = "".join(self._run)
+            if not text.isprintable():
+                text = standard_text(text)
             self._run.clear()
             self._parts.append(emphasised(text, self._emphasis) if self._emphasis and text.strip() else text)
 
@@ -262,6 +266,12 @@ class _OpenChange:
         self.author = author
         self.location = location
         self.texts: list[str] = []
+
+
+def standard_words(text: str) -> str:
+    """`standard_text` without the blanks at its ends. Most text is spared the call, which is not compiled."""
+    words = text.strip()
+    return standard_text(words).strip() if words and not words.isprintable() else words
 
 
 def _as_caption(block: Block) -> Block:

@@ -7,10 +7,9 @@ from msgspec.structs import replace
 
 from munseo.converters.limits import check_grid
 from munseo.converters.model import Block, Cell, Field, Paragraph, Table
-from munseo.converters.readers.hangul.flow import Flow
+from munseo.converters.readers.hangul.flow import Flow, standard_words
 from munseo.converters.readers.hangul.inlines import emphasised, text_of
 from munseo.converters.readers.hangul.styles import BODY, PLAIN
-from munseo.converters.readers.hangul.symbols import standard_text
 
 SMALL_TABLE: Final = 12  # cells; only so small a table can be a title, so only its paragraphs keep their look
 _MAX_SPAN: Final = 1024
@@ -24,6 +23,9 @@ class TableBuilder:
         self._context: Final = flow.context
         self._cells: Final[list[Cell]] = []
         self._number: int | None = None
+        self._row = self._column = 0  # of the last cell
+        self._is_in_order = True
+        self._plain_shape = self._plain_style = -1  # the last pair that was found to have no number and no level
         self.header_rows = 1  # readers add each following row that has a header cell
         if flow.counts_tables:
             flow.context.tables += 1
@@ -37,26 +39,24 @@ class TableBuilder:
         content = blocks or ""
         if len(self._cells) >= SMALL_TABLE:
             content = _compact(content)
-        self._cells.append(Cell(row, column, content, row_span, column_span))
+        self._append(row, column, row_span, column_span, content)
 
     def add_text(
         self, row: int, column: int, row_span: int, column_span: int, text: str, shapes: tuple[int, int, int]
     ) -> None:
         """The short way for most cells: one paragraph of one run. `shapes` are as `Flow.single_run` takes them."""
         para_shape, style, char_shape = shapes
-        styles = self._context.styles
-        is_headed = styles.para_shapes.get(para_shape, BODY).head or style in styles.heading_levels
-        if is_headed or len(self._cells) < SMALL_TABLE:
+        if len(self._cells) < SMALL_TABLE or self._is_headed(para_shape, style):
             inner = self._flow.child()
             inner.single_run(text, para_shape, style, char_shape)
             self.add(row, column, row_span, column_span, inner)
             return
         content: str | tuple[Block, ...] = ""
         if text:
-            content = text = standard_text(text).strip()
-            if text and (emphasis := styles.char_shapes.get(char_shape, PLAIN).emphasis):
+            content = text = standard_words(text)
+            if text and (emphasis := self._context.styles.char_shapes.get(char_shape, PLAIN).emphasis):
                 content = (Paragraph((emphasised(text, emphasis),), self._context.location),)
-        self._cells.append(Cell(row, column, content, row_span, column_span))
+        self._append(row, column, row_span, column_span, content)
 
     def finish(self) -> tuple[Block, ...]:
         """The blocks to `anchor`."""
@@ -65,11 +65,27 @@ class TableBuilder:
         cells = self._cells
         if len(cells) > SMALL_TABLE:
             cells[:SMALL_TABLE] = [replace(cell, content=_compact(cell.content)) for cell in cells[:SMALL_TABLE]]
+        if not self._is_in_order:
+            cells.sort(key=attrgetter("row", "column"))
         rows, columns = _put_on_grid(cells)
         check_grid(rows, columns)
         # Header cells in every row are a header column.
         header_rows = self.header_rows if self.header_rows < rows else 1
         return (Table(rows, columns, tuple(cells), self._context.location, header_rows, self._number),)
+
+    def _is_headed(self, para_shape: int, style: int) -> bool:
+        if para_shape != self._plain_shape or style != self._plain_style:
+            styles = self._context.styles
+            if styles.para_shapes.get(para_shape, BODY).head or style in styles.heading_levels:
+                return True
+            self._plain_shape, self._plain_style = para_shape, style
+        return False
+
+    def _append(self, row: int, column: int, row_span: int, column_span: int, content: str | tuple[Block, ...]) -> None:
+        if row < self._row or (row == self._row and column < self._column):
+            self._is_in_order = False
+        self._row, self._column = row, column
+        self._cells.append(Cell(row, column, content, row_span, column_span))
 
 
 def _compact(content: str | tuple[Block, ...]) -> str | tuple[Block, ...]:
@@ -80,29 +96,32 @@ def _compact(content: str | tuple[Block, ...]) -> str | tuple[Block, ...]:
 
 
 def _put_on_grid(cells: list[Cell]) -> tuple[int, int]:
-    """Put cells in row order with none covering another. Gives the rows and columns that they fill."""
-    cells.sort(key=attrgetter("row", "column"))
+    """Make sure that of cells in row order, none covers another. Gives the rows and columns that they fill."""
     last_row = cells[-1].row
     free_from: dict[int, int] = {}  # for a column under a tall cell, its first free row
+    all_free_from = 0
     row = -1
     next_column = columns = 0
     for index, cell in enumerate(cells):
-        if cell.row != row:
-            row, next_column = cell.row, 0
-        column = cell.column
-        if column < next_column or cell.row_span != 1 or cell.column_span != 1 or free_from.get(column, 0) > row:
-            # Other programs write wrong addresses and spans; moving a cell aside keeps its text.
-            column = max(column, next_column)
-            while free_from.get(column, 0) > row:
-                column += 1
+        stated_row, stated_column, row_span, column_span = cell.row, cell.column, cell.row_span, cell.column_span
+        if stated_row != row:
+            row, next_column = stated_row, 0
+        # Other programs write wrong addresses and spans; moving a cell aside keeps its text.
+        column = max(stated_column, next_column)
+        while row < all_free_from and free_from.get(column, 0) > row:
+            column += 1
+        if column != stated_column or row_span != 1 or column_span != 1:
             check_grid(last_row + 1, column + 1)
             width = 1
-            while width < min(cell.column_span, _MAX_SPAN) and free_from.get(column + width, 0) <= row:
+            while width < min(column_span, _MAX_SPAN) and free_from.get(column + width, 0) <= row:
                 width += 1
-            height = max(1, min(cell.row_span, last_row + 1 - row))
+            height = max(1, min(row_span, last_row + 1 - row))
             if height > 1:
-                free_from.update(dict.fromkeys(range(column, column + width), row + height))
-            cells[index] = Cell(row, column, cell.content, height, width)
+                for covered in range(column, column + width):
+                    free_from[covered] = row + height
+                all_free_from = max(all_free_from, row + height)
+            if column != stated_column or height != row_span or width != column_span:
+                cells[index] = Cell(row, column, cell.content, height, width)
             next_column = column + width
         else:
             next_column = column + 1

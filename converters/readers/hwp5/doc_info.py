@@ -14,6 +14,7 @@ _NO_STRIKE_SHAPE: Final = 15  # Hangul writes this line shape, with the strike b
 _PROPERTIES_SIZE: Final = 26  # a locked document puts noise before them
 _LINE_THROUGH: Final = 2  # old versions strike with an underline that is set halfway up
 _CENTRED: Final = 3
+_CENTRED_BODY: Final = ParaShape(centred=True)
 _FIRST_LEVELS: Final = 7  # version 5.1 added three more, stored after these
 
 
@@ -81,7 +82,7 @@ def _para_shape(record: bytes) -> ParaShape:
     centred = flags >> 2 & 7 == _CENTRED
     head = flags >> 23 & 3
     if not head:
-        return ParaShape(centred=centred)
+        return _CENTRED_BODY if centred else hangul.BODY
     level = min(max(flags >> 25 & 7, uint32(record, 54)), LEVELS - 1)
     return ParaShape(head, level, uint16(record, 30), centred)
 

@@ -1,16 +1,17 @@
 """The text of one paragraph: runs of characters, tracked changes, and the places where controls stand."""
 
 import re
-from codecs import utf_16_le_decode
 from collections.abc import Callable
 from struct import iter_unpack
 from typing import Final, Literal, TypeAlias
 
 from munseo.converters.readers.hangul.flow import Flow
+from munseo.converters.readers.hwp5.records import Records, decode, uint32
 
 _ChangeKind: TypeAlias = Literal["insertion", "deletion"]
 
 _CONTROL: Final = re.compile(rb"[\x00-\x1f]\x00")
+_OTHER_CONTROL: Final = re.compile(r"[\x00-\x09\x0b-\x1d]")
 _CHARACTERS: Final = {9: "\t", 10: "\n", 30: " ", 31: " "}
 _ONE_UNIT: Final = frozenset({0, 10, 13, *range(24, 32)})  # the other controls take eight
 _HAS_RECORD: Final = frozenset({1, 2, 3, 11, 12, 14, 15, 16, 17, 18, 21, 22, 23})
@@ -18,35 +19,36 @@ _FIELD_END: Final = 4
 _PARAGRAPH_END: Final = 13
 _INSERTED: Final = 0x10
 _DELETED: Final = 0x11
-_NEVER: Final = 1 << 62
+_NEVER: Final = 1 << 60
 
 
-def single_run(text: bytes, char_shapes: bytes, ranges: bytes) -> str | None:
-    """The text, if it has one shape and no control."""
-    if len(char_shapes) != 8 or ranges:
+def plain_text(paragraph: Records) -> str | None:
+    """The text of the paragraph just taken, if it has no tracked change and no control but line breaks and spaces."""
+    if paragraph.ranges:
         return None
-    if not text:
+    if not paragraph.text:
         return ""
-    decoded = utf_16_le_decode(text, "replace", True)[0].removesuffix("\r")
-    return decoded if decoded.isprintable() else None
+    text = decode(paragraph.text).removesuffix("\r")
+    if text.isprintable():
+        return text
+    return None if _OTHER_CONTROL.search(text) else text.replace("\x1e", " ").replace("\x1f", " ")
 
 
-def write_runs(
-    flow: Flow, text: bytes, char_shapes: bytes, ranges: bytes, read_control: Callable[[Flow, int], None]
-) -> None:
+def write_runs(flow: Flow, paragraph: Records, read_control: Callable[[Flow, int], None]) -> None:
     """`read_control` is called at each control's place, with the character shape there."""
+    text, char_shapes, ranges, shape = paragraph.text, paragraph.char_shapes, paragraph.ranges, paragraph.char_shape
     size = len(text) & ~1
-    shapes: list[tuple[int, int]] = [*iter_unpack("<II", char_shapes[: len(char_shapes) & ~7]), (_NEVER, 0)]
+    next_shape = _shape_start(char_shapes, 0)
     changes = _changes(ranges) if ranges else []
     next_change = changes[-1][0] if changes else _NEVER
     index = position = 0
-    shape = -1
     control = _next_control(text, 0, size)
     code = 0
     while position < size:
-        while shapes[index][0] * 2 <= position:
-            shape = shapes[index][1]
+        while next_shape <= position:
+            shape = uint32(char_shapes, 8 * index + 4)
             index += 1
+            next_shape = _shape_start(char_shapes, index)
         while next_change <= position:
             if kind := changes.pop()[1]:
                 flow.begin_change(kind)
@@ -54,10 +56,10 @@ def write_runs(
                 flow.end_change()
             next_change = changes[-1][0] if changes else _NEVER
         if position < control:
-            end = min(control, shapes[index][0] * 2, next_change)
+            end = min(control, min(next_shape, next_change))
             if end < control and 0xDC <= text[end + 1] <= 0xDF:  # never between the halves of a surrogate pair
                 end += 2
-            flow.text(utf_16_le_decode(text[position:end], "replace", True)[0], shape)
+            flow.text(decode(text[position:end]), shape)
             position = end
             continue
         code = text[position]
@@ -73,6 +75,10 @@ def write_runs(
         control = _next_control(text, position, size)
     if ranges:
         flow.end_change(with_paragraph_end=code == _PARAGRAPH_END)
+
+
+def _shape_start(char_shapes: bytes, index: int) -> int:
+    return 2 * uint32(char_shapes, 8 * index) if 8 * index + 8 <= len(char_shapes) else _NEVER
 
 
 def _next_control(text: bytes, position: int, size: int) -> int:

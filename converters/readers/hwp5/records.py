@@ -2,7 +2,6 @@
 
 from codecs import utf_16_le_decode
 from collections.abc import Callable
-from struct import Struct
 from typing import Final
 
 from munseo.converters.limits import Budget
@@ -32,78 +31,89 @@ VIDEO: Final = 98
 _FIRST_TAG: Final = 16
 _LONG: Final = 0xFFF  # in place of a size: the size follows the header
 _COUNTED_TOGETHER: Final = 4096
-_shape_and_style: Final = Struct("<8xHB").unpack_from
-_uint32: Final = Struct("<I").unpack_from
 # Of the control characters, only tab and line feed are text.
 _NO_CONTROLS: Final = dict.fromkeys(code for code in range(32) if code not in (9, 10))
 
 
 class Records:
-    """`tag`, `level`, `start` and `end` describe the current record. Past the last one, `level` is -1."""
+    """`tag`, `level`, `start` and `end` describe the current record. Past the last one, `level` is -1.
 
-    def __init__(self, data: bytes, budget: Budget, on_cut: Callable[[], None]) -> None:
+    Numbers are put together from single bytes, which compiles to plain loads where `struct` would be a call.
+    """
+
+    def __init__(self, data: bytes, budget: Budget, on_cut: Callable[[], None], padding: int = 0) -> None:
+        """Up to `padding` bytes at the end may be a cipher's, and no record."""
         self.data: Final = data
         self._size: Final = len(data)
         self._budget: Final = budget
         self._on_cut: Final = on_cut
+        self._padding: Final = padding
         self._paid = 0
         self.tag = self.level = self.start = self.end = 0
+        # Of the paragraph that was taken last. It has either one `char_shape`, or a list of `char_shapes`.
+        self.shape = self.style = self.char_shape = 0
+        self.text = self.char_shapes = self.ranges = b""
         self.advance()
 
     def advance(self) -> None:
-        start = self.end + 4
+        data, at = self.data, self.end
+        start = at + 4
         if start > self._size:
-            self._stop(self.end != self._size)
+            self._stop(at)
             return
-        header: int = _uint32(self.data, start - 4)[0]
-        size = header >> 20
+        # A header is 10 bits of tag, 10 of level and 12 of size.
+        second, third = data[at + 1], data[at + 2]
+        size = third >> 4 | data[at + 3] << 4
         if size == _LONG:
-            size = uint32(self.data, start)
+            size = uint32(data, start)
             start += 4
-        self.tag = header & 0x3FF
-        self.level = header >> 10 & 0x3FF
+        self.tag = tag = data[at] | (second & 3) << 8
+        self.level = second >> 2 | (third & 0xF) << 6
         self.start = start
         self.end = end = start + size
-        if end > self._size:
-            self._stop(True)
-        elif header & 0x3FF < _FIRST_TAG:  # no record: either padding or damage
-            self._stop(self.data.count(0, start - 4) != self._size - start + 4)
+        if end > self._size or tag < _FIRST_TAG:
+            self._stop(at)
         self._paid -= 1
         if self._paid < 0:
             self._budget.spend_nodes(_COUNTED_TOGETHER)
             self._paid = _COUNTED_TOGETHER
 
-    def take_paragraph(self) -> tuple[int, int, bytes, bytes, bytes]:
-        """A paragraph's shape, style, text, character shapes and ranges. The cursor stops at its first control.
+    def take_paragraph(self) -> None:
+        """Read a paragraph's own records. The cursor stops at its first control.
 
         Four records in five are these, so their headers are read here rather than by `advance`.
         """
-        data, size, position = self.data, self._size, self.end
-        shape, style = _shape_and_style(data, self.start) if position - self.start > 10 else (0, 0)
-        text = char_shapes = ranges = b""
+        data, size, start, end = self.data, self._size, self.start, self.end
+        if end - start > 10:
+            self.shape, self.style = data[start + 8] | data[start + 9] << 8, data[start + 10]
+        else:
+            self.shape = self.style = 0
+        self.text = self.char_shapes = self.ranges = b""
+        self.char_shape = -1
         count = 0
-        while position + 4 <= size:
-            header: int = _uint32(data, position)[0]
-            tag = header & 0x3FF
-            if not PARA_TEXT <= tag <= PARA_RANGE_TAG:
+        while end + 4 <= size and count < _COUNTED_TOGETHER:
+            tag = data[end]
+            if tag < PARA_TEXT or tag > PARA_RANGE_TAG or data[end + 1] & 3:
                 break
-            start, length = position + 4, header >> 20
+            start, length = end + 4, data[end + 2] >> 4 | data[end + 3] << 4
             if length == _LONG:
                 start, length = start + 4, uint32(data, start)
-            position = start + length
-            if tag == PARA_TEXT:
-                text = data[start:position]
-            elif tag == PARA_CHAR_SHAPE:
-                char_shapes = data[start:position]
-            elif tag == PARA_RANGE_TAG:
-                ranges = data[start:position]
-            count += 1
-            if count == _COUNTED_TOGETHER:
+            if start + length > size and size - end <= self._padding:
                 break
+            end = start + length
+            if tag == PARA_TEXT:
+                self.text = data[start:end]
+            elif tag == PARA_CHAR_SHAPE:
+                if length == 8:
+                    self.char_shape = uint32(data, start + 4)
+                else:
+                    self.char_shapes = data[start:end]
+            elif tag == PARA_RANGE_TAG:
+                self.ranges = data[start:end]
+            count += 1
         self._paid -= count
-        self.end = position
+        self.end = end
         self.advance()
-        return shape, style, text, char_shapes, ranges
 
     def take(self) -> bytes:
         """The current record's content; the cursor moves on."""
@@ -115,19 +125,25 @@ class Records:
         while self.level > level:
             self.advance()
 
-    def _stop(self, is_cut: bool) -> None:
+    def _stop(self, at: int) -> None:
+        """There is no record at `at`: what is left is either padding or damage."""
+        left = self._size - at
         self.tag, self.level, self.start, self.end = 0, -1, self._size, self._size
-        if is_cut:
+        if left < 0 or (left > self._padding and self.data.count(0, at) != left):
             self._on_cut()
 
 
 # Old versions write shorter records, so a value past a record's end reads as zero, or as no text.
 def uint16(data: bytes, offset: int) -> int:
-    return int.from_bytes(data[offset : offset + 2], "little")
+    if offset + 2 > len(data):
+        return int.from_bytes(data[offset:], "little")
+    return data[offset] | data[offset + 1] << 8
 
 
 def uint32(data: bytes, offset: int) -> int:
-    return int.from_bytes(data[offset : offset + 4], "little")
+    if offset + 4 > len(data):
+        return int.from_bytes(data[offset:], "little")
+    return data[offset] | data[offset + 1] << 8 | data[offset + 2] << 16 | data[offset + 3] << 24
 
 
 def decode(data: bytes) -> str:
@@ -141,7 +157,7 @@ def character(data: bytes, offset: int) -> str:
 def raw_string(data: bytes, offset: int) -> tuple[str, int]:
     """A string that follows its length, and the offset after it."""
     end = offset + 2 + 2 * uint16(data, offset)
-    return decode(data[offset + 2 : end]), end
+    return decode(data[offset + 2 : end]) if end > offset + 2 else "", end
 
 
 def string(data: bytes, offset: int) -> str:

@@ -1,6 +1,5 @@
 """A section's records: paragraphs, and the controls anchored in them."""
 
-from struct import Struct
 from typing import Final
 
 from munseo.converters.readers.hangul import objects
@@ -11,7 +10,7 @@ from munseo.converters.readers.hangul.tables import TableBuilder
 from munseo.converters.readers.hwp5 import controls
 from munseo.converters.readers.hwp5 import records as tags
 from munseo.converters.readers.hwp5.doc_info import DocInfo
-from munseo.converters.readers.hwp5.paragraph import single_run, write_runs
+from munseo.converters.readers.hwp5.paragraph import plain_text, write_runs
 from munseo.converters.readers.hwp5.records import (
     CTRL_HEADER,
     LIST_HEADER,
@@ -24,8 +23,7 @@ from munseo.converters.readers.hwp5.records import (
     without_controls,
 )
 
-_CELL: Final = Struct("<6xHHHHH")
-_first_shape: Final = Struct("<4xI").unpack
+_CELL_SIZE: Final = 16  # up to the end of its address and spans
 _STRUCTURE: Final = frozenset({PARA_HEADER, CTRL_HEADER, LIST_HEADER, tags.MEMO_LIST})
 _CELL_NAME: Final = 39  # where a cell's parameter set starts
 _HEADER_CELL: Final = 1 << 2
@@ -81,17 +79,21 @@ class SectionReader:
 
     def _paragraph(self, flow: Flow) -> None:
         level = self._records.level
-        self._write(flow, level, *self._records.take_paragraph())
+        self._records.take_paragraph()
+        self._write(flow, level)
 
-    def _write(
-        self, flow: Flow, level: int, shape: int, style: int, text: bytes, char_shapes: bytes, ranges: bytes
-    ) -> None:
+    def _write(self, flow: Flow, level: int) -> None:
+        """The paragraph just taken."""
         records = self._records
-        if records.level <= level and (run := single_run(text, char_shapes, ranges)) is not None:
-            flow.single_run(run, shape, style, _first_shape(char_shapes)[0])
-            return
-        flow.begin(shape, style)
-        write_runs(flow, text, char_shapes, ranges, lambda flow, char_shape: self._control(flow, level, char_shape))
+        if records.level <= level and not records.char_shapes and (run := plain_text(records)) is not None:
+            flow.single_run(run, records.shape, records.style, records.char_shape)
+        else:
+            self._write_runs(flow, level)
+
+    def _write_runs(self, flow: Flow, level: int) -> None:
+        records = self._records
+        flow.begin(records.shape, records.style)
+        write_runs(flow, records, lambda flow, char_shape: self._control(flow, level, char_shape))
         while records.tag == CTRL_HEADER and records.level > level:  # the text has lost their anchors
             self._control(flow, level, -1)
         flow.end()
@@ -174,7 +176,7 @@ class SectionReader:
         table = TableBuilder(flow)
         caption, caption_first = self._caption(flow, level)
         while records.level > level:
-            if records.tag == LIST_HEADER and records.end - records.start >= _CELL.size:
+            if records.tag == LIST_HEADER and records.end - records.start >= _CELL_SIZE:
                 self._cell(table, flow)
             else:
                 if records.tag == PARA_HEADER:
@@ -184,25 +186,26 @@ class SectionReader:
 
     def _cell(self, table: TableBuilder, flow: Flow) -> None:
         records = self._records
-        level, start = records.level, records.start
-        flags, column, row, column_span, row_span = _CELL.unpack_from(records.data, start)
-        if flags & _HEADER_CELL and row == table.header_rows:
+        data, level, start = records.data, records.level, records.start
+        column, row = data[start + 8] | data[start + 9] << 8, data[start + 10] | data[start + 11] << 8
+        column_span, row_span = data[start + 12] | data[start + 13] << 8, data[start + 14] | data[start + 15] << 8
+        if data[start + 6] & _HEADER_CELL and row == table.header_rows:
             table.header_rows += 1
         name = ""
         if records.end - start > _CELL_NAME + 12:
-            name = controls.parameter_name(records.data[start : records.end], _CELL_NAME)
+            name = controls.parameter_name(data[start : records.end], _CELL_NAME)
         records.advance()
         if records.tag != PARA_HEADER or records.level < level:
             table.add(row, column, row_span, column_span, flow.child(), name)
             return
         first_level = records.level
-        shape, style, text, char_shapes, ranges = records.take_paragraph()
+        records.take_paragraph()
         is_only = records.level < level or (records.level == level and records.tag == LIST_HEADER)
-        if is_only and not name and (run := single_run(text, char_shapes, ranges)) is not None:
-            table.add_text(row, column, row_span, column_span, run, (shape, style, _first_shape(char_shapes)[0]))
+        if is_only and not name and not records.char_shapes and (run := plain_text(records)) is not None:
+            table.add_text(row, column, row_span, column_span, run, (records.shape, records.style, records.char_shape))
             return
         inner = flow.child()
-        self._write(inner, first_level, shape, style, text, char_shapes, ranges)
+        self._write(inner, first_level)
         if not is_only:
             self._paragraphs(inner, level)
         table.add(row, column, row_span, column_span, inner, name)

@@ -1,11 +1,10 @@
 """The streams of an HWP 5 file: unlocked, inflated and counted."""
 
-import io
 import re
-import zlib
 from collections.abc import Callable
 from typing import Final, Literal
 
+from munseo.converters.containers.deflate import inflate
 from munseo.converters.errors import Distribution, Encrypted, UnsupportedFormat
 from munseo.converters.readers.hwp5.records import Records, uint32
 from munseo.converters.source import Source
@@ -15,7 +14,8 @@ _PASSWORD: Final = 1 << 1
 _DISTRIBUTION: Final = 1 << 2
 _TRACKS_CHANGES: Final = 1 << 14
 _SEALS: Final = {1 << 4: "DRM", 1 << 8: "certificate encryption", 1 << 10: "certificate DRM"}
-_PIECE: Final = 1 << 14  # of compressed bytes; it inflates to 17 MB at most
+_CIPHER_BLOCK: Final = 16
+_SECTION: Final = re.compile(r"(\w+)/Section(\d+)", re.IGNORECASE)
 
 
 class Streams:
@@ -46,9 +46,9 @@ class Streams:
             self.protection = "distribution"
 
     def sections(self, folder: str) -> list[str]:
-        pattern = re.compile(rf"{folder}/Section(\d+)", re.IGNORECASE)
-        matches = filter(None, map(pattern.fullmatch, self.source.compound.names))
-        return [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
+        matches = filter(None, map(_SECTION.fullmatch, self.source.compound.names))
+        numbered = [(int(match[2]), match[0]) for match in matches if match[1].lower() == folder.lower()]
+        return [name for _, name in sorted(numbered)]
 
     def damaged(self, message: str) -> None:
         """Part of the body is lost."""
@@ -65,14 +65,14 @@ class Streams:
             from munseo.converters.readers.hangul.distribution import decrypt_view_text
 
             data = decrypt_view_text(data)
+        padding = 0
         if self.compressed:
-            data, is_whole = self._inflate(data)
+            data, is_whole = inflate(data, self.source.budget)
             if not is_whole:
                 on_cut()
-        elif is_view:
-            # The cipher's padding would pass for a record that is cut short.
-            return Records(data, self.source.budget, lambda: None)
-        return Records(data, self.source.budget, on_cut)
+        elif is_view or self._decrypt:
+            padding = _CIPHER_BLOCK
+        return Records(data, self.source.budget, on_cut, padding)
 
     def binary(self, name: str, compressed: bool) -> bytes | None:
         """A picture or an OLE object; None if it is missing."""
@@ -81,25 +81,9 @@ class Streams:
         data = self._stored(name)
         if not compressed:
             return data
-        inflated, is_whole = self._inflate(data)
+        inflated, is_whole = inflate(data, self.source.budget)
         return inflated if is_whole else None
 
     def _stored(self, name: str) -> bytes:
         data = self.source.compound.read(name)
         return self._decrypt(data) if self._decrypt else data
-
-    def _inflate(self, data: bytes) -> tuple[bytes, bool]:
-        """As much as inflates, and whether that is all of it."""
-        budget = self.source.budget
-        inflater = zlib.decompressobj(-zlib.MAX_WBITS)
-        inflated = io.BytesIO()
-        for start in range(0, len(data), _PIECE):
-            try:
-                piece = inflater.decompress(data[start : start + _PIECE], budget.bytes_left + 1)
-            except zlib.error:
-                break
-            budget.spend_bytes(len(piece))
-            inflated.write(piece)
-            if inflater.eof:
-                break
-        return inflated.getvalue(), inflater.eof

@@ -15,9 +15,9 @@ def read(source: Source) -> Document:
         raise Malformed("The package holds no section, so it has no body. Get another copy or save it again.")
     styles, change_authors = read_header(parts)
     builder = Builder(source, styles)
-    reader = SectionReader(parts, change_authors)
     for name in parts.sections:
-        reader.read_paragraphs(parts.section(name), builder.start_section())
+        root, stretches = parts.section(name)
+        SectionReader(parts, change_authors, stretches).read_paragraphs(root, builder.start_section())
         if not builder.context.paragraph:
             parts.is_damaged = True
             source.warn(f"The section {name} holds no paragraph that could be read.")

@@ -1,13 +1,16 @@
 """Contents/header.xml: shapes, styles and numberings."""
 
+import re
 from typing import Final
 
 from munseo.converters.containers.xml import Element
+from munseo.converters.limits import Budget
 from munseo.converters.readers.hangul import styles as hangul
 from munseo.converters.readers.hangul.numbering import LEVELS, shape_named
 from munseo.converters.readers.hangul.styles import CharShape, NumberLevel, ParaShape, Styles
 from munseo.converters.readers.hwpx.elements import local_name, number
 from munseo.converters.readers.hwpx.parts import Parts
+from munseo.converters.readers.hwpx.spelling import CLOSED, NUMBER, OPENED, is_only_tags
 
 _EMPHASES: Final = {
     "bold": hangul.BOLD,
@@ -19,14 +22,27 @@ _HEADS: Final = {"OUTLINE": hangul.OUTLINE, "NUMBER": hangul.NUMBER, "BULLET": h
 # Hangul writes "3D" for text that is not struck through.
 _NO_LINE: Final = ("NONE", "3D")
 
+_UNUSED_LISTS: Final = (b"hh:fontfaces", b"hh:borderFills", b"hh:tabProperties")
+_CHAR_SHAPE: Final = (
+    rb"charPr id=%b height=%b%b(?:<hh:(?:fontRef|ratio|spacing|relSz|offset) %b)*+(<hh:italic/>|)(<hh:bold/>|)"
+    rb'(?:<hh:underline %b|)(?:<hh:strikeout shape="(\w+)"%b|)(?:<hh:(?:outline|shadow) %b)*+</hh:charPr>'
+) % (NUMBER, NUMBER, OPENED, CLOSED, CLOSED, CLOSED, CLOSED)
+_PARA_SHAPE: Final = (
+    rb'paraPr id=%b%b<hh:align horizontal="(\w+)"%b<hh:heading type="(\w+)" idRef=%b level=%b/>'
+    rb"(?:<(?:h[cp]:|/hp:|/hh:m|hh:(?:b|m|l|au))[^<]*+)*+</hh:paraPr>"  # breaks, margins, spacing and borders
+) % (NUMBER, OPENED, CLOSED, NUMBER, NUMBER)
+_STYLE: Final = rb'style id=%b type="\w+" name="([^"&<]*+)" engName="([^"&<]*+)"%b' % (NUMBER, CLOSED)
+_DEFINITION: Final = re.compile(rb"<hh:(?:%b|%b|%b)" % (_CHAR_SHAPE, _PARA_SHAPE, _STYLE))
+_STRIDE: Final = 14  # what precedes a match, and its groups
+
 
 def read_header(parts: Parts) -> tuple[Styles, dict[str, str]]:
     """The styles, and the author of each tracked change by its id."""
     styles = Styles()
-    root = parts.optional_xml("Contents/header.xml")
+    root = parts.optional_xml("Contents/header.xml", lambda xml: _cut_definitions(xml, styles, parts.source.budget))
     if root is None:
         parts.source.warn("The document's styles are missing, so automatic numbers and emphasis were not read.")
-        return styles, {}
+        return Styles(), {}
     authors: dict[str, str] = {}
     changes: dict[str, str] = {}
     names = ("charPr", "paraPr", "style", "numbering", "bullet", "trackChange", "trackChangeAuthor")
@@ -47,6 +63,38 @@ def read_header(parts: Parts) -> tuple[Styles, dict[str, str]]:
         else:
             authors[str(key)] = element.get("name", "")
     return styles, {change: authors.get(author, "") for change, author in changes.items()}
+
+
+def _cut_definitions(xml: bytes, styles: Styles, budget: Budget) -> bytes:
+    """Put into `styles` what has Hangul's own spelling (see `spelling`), and give the XML that is left."""
+    found = _DEFINITION.split(xml, budget.nodes_left // _STRIDE + 1)
+    rest = b"".join(found[::_STRIDE])
+    if not is_only_tags(rest):
+        return xml
+    budget.spend_nodes(len(found))
+    for at in range(1, len(found), _STRIDE):
+        if found[at]:
+            key, height, italic, bold, line = found[at : at + 5]
+            emphasis = (hangul.ITALIC if italic else 0) | (hangul.BOLD if bold else 0)
+            if line and line.decode() not in _NO_LINE:
+                emphasis |= hangul.STRIKE
+            styles.char_shapes[int(key)] = CharShape(emphasis, int(height))
+        elif found[at + 5]:
+            key, alignment, kind, definition, level = found[at + 5 : at + 10]
+            head, centred = _HEADS.get(kind.decode(), hangul.NO_HEAD), alignment == b"CENTER"
+            styles.para_shapes[int(key)] = (
+                ParaShape(head, min(int(level), LEVELS - 1), int(definition), centred)
+                if head
+                else ParaShape(head, 0, 0, centred)
+            )
+        else:
+            key, name, english_name = found[at + 10 : at + 13]
+            styles.name_style(int(key), name.decode(errors="replace"), english_name.decode(errors="replace"))
+    for name in _UNUSED_LISTS:
+        start = rest.find(b"<%b " % name)
+        if start > 0 and (end := rest.find(b"</%b>" % name, start)) > 0:
+            rest = rest[:start] + rest[end + len(name) + 3 :]
+    return rest
 
 
 def _char_shape(element: Element) -> CharShape:

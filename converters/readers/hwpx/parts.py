@@ -3,13 +3,14 @@
 import re
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Final
 from zipfile import BadZipFile
 
 from munseo.converters.containers.xml import Element, parse_xml
 from munseo.converters.model import Metadata
 from munseo.converters.readers.hwpx.elements import child_text
-from munseo.converters.readers.hwpx.layout import without_layout
+from munseo.converters.readers.hwpx.plain import Stretches, cut_plain
 from munseo.converters.source import Source
 
 _CONTENTS: Final = "Contents/content.hpf"
@@ -47,21 +48,24 @@ class Parts:
         except (BadZipFile, zlib.error):
             return None
 
-    def section(self, name: str) -> Element:
-        data = without_layout(self._read(name))
+    def section(self, name: str) -> tuple[Element, Stretches]:
+        data, budget = self._read(name), self.source.budget
+        if cut := cut_plain(data, budget):
+            with suppress(SyntaxError):
+                return parse_xml(cut[0], budget), cut[1]
         try:
-            return parse_xml(data, self.source.budget)
+            return parse_xml(data, budget), Stretches()
         except SyntaxError:
             self.is_damaged = True
             self.source.warn(f"The section {name} is damaged or cut short; some of its text may be missing.")
-            return parse_xml(data.translate(None, _NOT_IN_XML), self.source.budget, recover=True)
+            return parse_xml(data.translate(None, _NOT_IN_XML), budget, recover=True), Stretches()
 
-    def optional_xml(self, name: str) -> Element | None:
+    def optional_xml(self, name: str, shorten: Callable[[bytes], bytes] = bytes) -> Element | None:
         """A part that the body can be read without."""
         if name not in self.source.package:
             return None
         try:
-            return parse_xml(without_layout(self._read(name)), self.source.budget)
+            return parse_xml(shorten(self._read(name)), self.source.budget)
         except (SyntaxError, BadZipFile, zlib.error):
             self.source.warn(f"The part {name} is damaged and was not read.")
             return None

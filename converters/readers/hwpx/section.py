@@ -3,6 +3,7 @@
 from typing import Final
 
 from munseo.converters.containers.xml import Element
+from munseo.converters.limits import check_depth
 from munseo.converters.readers.hangul import objects
 from munseo.converters.readers.hangul.fields import ClickHere, Hyperlink, Memo, OpenField
 from munseo.converters.readers.hangul.flow import Flow
@@ -11,6 +12,7 @@ from munseo.converters.readers.hangul.symbols import overlapped_text
 from munseo.converters.readers.hangul.tables import TableBuilder
 from munseo.converters.readers.hwpx.elements import child, child_text, flag, integer, local_name, number
 from munseo.converters.readers.hwpx.parts import Parts
+from munseo.converters.readers.hwpx.plain import STRETCH, PlainCell, PlainParagraph, Stretches
 
 _CHARACTERS: Final = {"tab": "\t", "lineBreak": "\n", "nbSpace": " ", "fwSpace": " "}
 _DRAWINGS: Final = frozenset({
@@ -27,12 +29,16 @@ _COMPOSE_BORDERS: Final = (
     "SHAPE_REVERSAL_TIRANGLE",
 )  # fmt: skip
 _CAPTIONED: Final = ("PICTURE", "TABLE", "EQUATION")
+_OUTSIDE_BODY: Final = ("header", "footer", "footNote", "endNote", "fieldBegin")  # a memo lies in its field
+_WRAPPERS_PER_LEVEL: Final = 4  # lists, controls and switches from one list of paragraphs to the next
 
 
 class SectionReader:
-    def __init__(self, parts: Parts, change_authors: dict[str, str]) -> None:
+    def __init__(self, parts: Parts, change_authors: dict[str, str], stretches: Stretches) -> None:
         self._parts: Final = parts
         self._change_authors: Final = change_authors
+        self._stretches: Final = stretches
+        self._wrappers = 0
 
     def read_paragraphs(self, parent: Element, flow: Flow) -> Flow:
         for paragraph in parent:
@@ -40,14 +46,21 @@ class SectionReader:
             if name == "p":
                 self._paragraph(paragraph, flow)
             elif name == "subList":
+                self._enter()
                 self.read_paragraphs(paragraph, flow)
+                self._wrappers -= 1
             elif name not in _WITHOUT_TEXT:
                 _warn_if_text(name, paragraph, flow)
         return flow
 
+    def _enter(self) -> None:
+        """Compiled code has no recursion limit, so this is all that keeps it within the stack."""
+        self._wrappers += 1
+        check_depth(self._wrappers // _WRAPPERS_PER_LEVEL)
+
     def _paragraph(self, paragraph: Element, flow: Flow) -> None:
-        if single := _single_run(paragraph):
-            flow.single_run(single[0], *single[1])
+        if stretch := self._stretches.paragraphs.pop(paragraph.get(STRETCH), None):
+            _write_plain(stretch, flow)
             return
         flow.begin(integer(paragraph.get("paraPrIDRef")), integer(paragraph.get("styleIDRef")))
         for run in paragraph:
@@ -78,6 +91,7 @@ class SectionReader:
                 flow.text(tail, shape)
 
     def _control(self, name: str, element: Element, flow: Flow, shape: int) -> None:
+        self._enter()
         if name in _CHARACTERS:
             flow.text(_CHARACTERS[name], shape)
         elif name == "ctrl":
@@ -122,6 +136,7 @@ class SectionReader:
             flow.end_change(with_paragraph_end=flag(element, "paraend"))
         else:
             _warn_if_text(name, element, flow)
+        self._wrappers -= 1
 
     def _switch(self, element: Element, flow: Flow, shape: int) -> None:
         """The branches are one object, said for newer and for older programs."""
@@ -129,7 +144,7 @@ class SectionReader:
             if index == 0:
                 self._run(branch, flow, shape)
             elif flow.counts_tables:  # an edit counts every table in the file
-                flow.context.tables += sum(1 for _ in branch.iter("{*}tbl"))
+                flow.context.tables += _count_tables(branch)
 
     def _section_definition(self, element: Element, flow: Flow) -> None:
         flow.context.outline_numbering = number(element, "outlineShapeIDRef")
@@ -152,19 +167,35 @@ class SectionReader:
             return Memo(parameters.get("Author", ""), self.read_paragraphs(element, flow.apart()).finish())
         return OpenField()
 
-    def _caption(self, element: Element, flow: Flow) -> tuple[Flow | None, bool]:
+    def _caption(self, element: Element, flow: Flow) -> tuple[Flow | None, bool, int]:
+        """The caption, whether it is set above or to the left, and how many of its tables are still to be counted.
+
+        It is read before its object's content, but tables are numbered in the file's order, where it may come after.
+        """
         caption = child(element, "caption")
         if caption is None:
-            return None, False
-        return self.read_paragraphs(caption, flow.child()), caption.get("side") in ("TOP", "LEFT")
+            return None, False, 0
+        context, start = flow.context, flow.context.tables
+        own = _count_tables(caption) if flow.counts_tables else 0
+        earlier = sum(map(_count_tables, caption.itersiblings(preceding=True))) if own else 0
+        context.tables += earlier
+        inner = self.read_paragraphs(caption, flow.child())
+        if earlier:
+            context.tables = start
+        return inner, caption.get("side") in ("TOP", "LEFT"), own if earlier else 0
 
     def _table(self, element: Element, flow: Flow) -> None:
         table = TableBuilder(flow)
-        caption, caption_first = self._caption(element, flow)
-        for row_index, row in enumerate(element.iterchildren("{*}tr")):
+        caption, caption_first, uncounted = self._caption(element, flow)
+        row_index = 0
+        for row in element.iterchildren("{*}tr"):
             for cell in row:
-                if local_name(cell.tag) == "tc":
+                if stretch := self._stretches.cells.pop(cell.get(STRETCH), None):
+                    row_index = _add_plain(stretch, row_index, table, flow)
+                elif local_name(cell.tag) == "tc":
                     self._cell(cell, row_index, table, flow)
+            row_index += 1
+        flow.context.tables += uncounted
         flow.anchor(table.finish(), caption, caption_first, _drop(element))
 
     def _cell(self, cell: Element, row: int, table: TableBuilder, flow: Flow) -> None:
@@ -180,14 +211,11 @@ class SectionReader:
                 row_span, column_span = integer(part.get("rowSpan")), integer(part.get("colSpan"))
         if row == table.header_rows and flag(cell, "header"):
             table.header_rows += 1
-        field_name = cell.get("name", "")
-        if not field_name and len(paragraphs) == 1 and (single := _single_run(paragraphs[0])):
-            table.add_text(row, column, row_span, column_span, *single)
-        else:
-            table.add(row, column, row_span, column_span, self.read_paragraphs(paragraphs, flow.child()), field_name)
+        inner = self.read_paragraphs(paragraphs, flow.child())
+        table.add(row, column, row_span, column_span, inner, cell.get("name", ""))
 
     def _drawing(self, name: str, element: Element, flow: Flow) -> None:
-        caption, caption_first = self._caption(element, flow)
+        caption, caption_first, uncounted = self._caption(element, flow)
         if caption_first:
             flow.anchor((), caption)
         if name == "pic":
@@ -211,6 +239,7 @@ class SectionReader:
                     self._control(kind, member, flow, -1)
         elif (box := child(element, "drawText")) is not None:
             flow.anchor(self.read_paragraphs(box, flow.child()).finish())
+        flow.context.tables += uncounted
         if not caption_first:
             flow.anchor((), caption)
 
@@ -220,21 +249,48 @@ def _warn_if_text(name: str, element: Element, flow: Flow) -> None:
         objects.warn_unread(flow, f"An unknown element <{name}>")
 
 
-def _single_run(paragraph: Element) -> tuple[str, tuple[int, int, int]] | None:
-    """The text and the shapes of a paragraph that is one run of nothing but text."""
-    if len(paragraph) != 1:
-        return None
-    run = paragraph[0]
-    if local_name(run.tag) != "run":
-        return None
-    text = ""
-    if count := len(run):
-        element = run[0]
-        if count > 1 or len(element) or local_name(element.tag) != "t":
-            return None
-        text = element.text or ""
-    shape, style = integer(paragraph.get("paraPrIDRef")), integer(paragraph.get("styleIDRef"))
-    return text, (shape, style, integer(run.get("charPrIDRef")))
+def _write_plain(paragraphs: list[PlainParagraph], flow: Flow) -> Flow:
+    for paragraph in paragraphs:
+        if paragraph.later_runs is None:
+            flow.single_run(paragraph.text, paragraph.shape, paragraph.style, paragraph.char_shape)
+            continue
+        flow.begin(paragraph.shape, paragraph.style)
+        if paragraph.text:
+            flow.text(paragraph.text, paragraph.char_shape)
+        for text, shape in paragraph.later_runs:
+            flow.text(text, shape)
+        flow.end()
+    return flow
+
+
+def _add_plain(cells: list[PlainCell], row_index: int, table: TableBuilder, flow: Flow) -> int:
+    """Gives the index of the row that the cells end in."""
+    for cell in cells:
+        if cell.starts_row:
+            row_index += 1
+        row, first = max(cell.row, row_index), cell.paragraphs[0]
+        if cell.is_header and row == table.header_rows:
+            table.header_rows += 1
+        if len(cell.paragraphs) == 1 and first.later_runs is None:
+            shapes = first.shape, first.style, first.char_shape
+            table.add_text(row, cell.column, cell.row_span, cell.column_span, first.text, shapes)
+        else:
+            table.add(row, cell.column, cell.row_span, cell.column_span, _write_plain(cell.paragraphs, flow.child()))
+    return row_index
+
+
+def _count_tables(element: Element) -> int:
+    """How many of the body's tables it is or holds."""
+    count = 0
+    pending = [element]
+    while pending:
+        inner = pending.pop()
+        name = local_name(inner.tag)
+        if name == "tbl":
+            count += 1
+        if name not in _OUTSIDE_BODY:
+            pending.extend(inner)
+    return count
 
 
 def _drop(element: Element) -> int:

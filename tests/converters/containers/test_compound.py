@@ -1,10 +1,12 @@
 import struct
 
+import olefile
 import pytest
 
 from munseo.converters.containers.compound import Compound
 from munseo.converters.errors import Malformed, TooLarge
 from munseo.converters.limits import Budget
+from tests.support.corpus import HWP, OFFICE, needs_corpus
 from tests.support.hwp5 import compound, utf16
 
 LARGE = bytes(range(256)) * 20
@@ -68,3 +70,30 @@ def test_a_header_with_impossible_counts_is_refused(offsets, value):
 def test_streams_are_paid_from_the_budget():
     with pytest.raises(TooLarge):
         opened(compound({"Large": LARGE}), max_bytes=5000).read("Large")
+
+
+@pytest.mark.parametrize("size", [8, 511, 600])
+def test_a_file_cut_before_its_directory_is_refused(size):
+    with pytest.raises(Malformed, match="cut short"):
+        opened(compound({"Large": LARGE})[:size])
+
+
+def test_sectors_are_read_in_the_order_of_their_chain():
+    content = b"".join(bytes([number]) * 512 for number in range(10))
+    data = bytearray(compound({"Large": content}))
+    for sector, following in ((0, 2), (2, 1), (1, 3)):
+        struct.pack_into("<I", data, len(data) - 512 + 4 * sector, following)
+
+    assert list(opened(data).read("Large")[::512]) == [0, 2, 1, 3, 4, 5, 6, 7, 8, 9]
+
+
+@needs_corpus
+def test_real_files_have_the_streams_that_olefile_finds():
+    paths = [path for path in (*HWP.iterdir(), *OFFICE.glob("*/*")) if olefile.isOleFile(str(path))]
+    assert len(paths) > 50
+    for path in paths:
+        file = opened(path.read_bytes(), max_bytes=1 << 30)
+        with olefile.OleFileIO(str(path)) as peer:
+            expected = {"/".join(name): peer.openstream(name).read() for name in peer.listdir()}
+
+        assert {name: file.read(name) for name in file.names} == expected, path.name

@@ -179,3 +179,9 @@ def test_a_span_stops_short_of_text_and_a_stray_cell_extends_the_table():
 def test_a_grid_past_the_limit_is_refused():
     with pytest.raises(TooLarge):
         written("markdown", Table(10**6, 10**6, (Cell(0, 0, "a"),), HERE))
+
+
+def test_a_comment_with_a_blank_author_names_none():
+    asides = (Aside("comment", (paragraph("확인"),), HERE, " ", "B1"),)
+
+    assert written("markdown", asides=asides) == "> **Comment on “B1”:**\n>\n> 확인\n"

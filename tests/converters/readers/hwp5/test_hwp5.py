@@ -23,6 +23,7 @@ from munseo.converters.readers.hangul.inlines import text_of
 from munseo.converters.reading import read_document
 from tests.support import hwp5 as h
 from tests.support.hwp5 import hwp5
+from tests.support.hwp_locks import encrypt_bitwise
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(100)
 BOLD, STRIKE = 2, 1 << 18
@@ -292,3 +293,23 @@ def test_protection_is_refused_by_name():
 def test_the_viewer_notice_is_never_the_body():
     with pytest.raises(Malformed):
         read_document(hwp5("이 문서는 상위 버전의 배포용 문서입니다.", flags=h.DISTRIBUTION))
+
+
+def read_locked_section(section):
+    """Uncompressed, so that nothing but the records says where the stream ends."""
+    info = h.pack([(16, 0, bytes(256) + struct.pack("<H24x", 1)), (17, 0, bytes(72))])
+    streams = {"DocInfo": encrypt_bitwise(b"key", info), "BodyText/Section0": encrypt_bitwise(b"key", section)}
+    return read_document(h.compound({"FileHeader": h.file_header(0b10), **streams}), ReadOptions(passwords=("key",)))
+
+
+@pytest.mark.parametrize("padding", [b"\x01", b"\x07" * 7, b"\x10" * 16, b"\x43\x04\xf0\x7fnoise"])
+def test_a_ciphers_padding_is_no_damage(padding):
+    document = read_locked_section(h.pack(h.paragraphs(["비밀"])) + padding)
+
+    assert (text_of(document.blocks), document.warnings) == ("비밀", ())
+
+
+def test_a_locked_stream_that_is_cut_short_is_still_warned_of():
+    document = read_locked_section(h.pack(h.paragraphs(["비밀", "긴 글" * 100]))[:-300])
+
+    assert "cut short" in document.warnings[0]

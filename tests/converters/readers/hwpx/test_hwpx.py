@@ -255,3 +255,29 @@ def test_damaged_styles_cost_a_warning():
 def test_a_body_that_cannot_be_read_is_an_error(xml):
     with pytest.raises(Malformed):
         read_document(with_section(xml))
+
+
+@pytest.mark.parametrize("side", ["TOP", "BOTTOM"])
+@pytest.mark.parametrize("caption_is_stored_first", [True, False])
+def test_tables_of_a_drawing_are_numbered_in_the_files_order(side, caption_is_stored_first):
+    caption = f'<hp:caption side="{side}">{x.sub_list([x.table([["caption"]])])}</hp:caption>'
+    footer = x.control("footer", [x.table([["footer"]])])
+    text = f"<hp:drawText>{x.sub_list([x.table([['box']]), footer])}</hp:drawText>"
+    stored = caption + text if caption_is_stored_first else text + caption
+
+    blocks = read_document(hwpx([Xml(f"<hp:rect>{stored}</hp:rect>"), x.table([["after"]])])).blocks
+
+    numbers = {text_of([block]): block.number for block in blocks}
+    assert [*numbers] == (["caption", "box", "after"] if side == "TOP" else ["box", "caption", "after"])
+    assert numbers == {"caption": 2 - caption_is_stored_first, "box": 1 + caption_is_stored_first, "after": 3}
+
+
+@pytest.mark.parametrize("wrapper", ["ctrl", "container"])
+def test_wrappers_nested_without_end_are_refused(wrapper):
+    with pytest.raises(TooLarge, match="more than 64 deep"):
+        read_document(hwpx([Xml(f"<hp:{wrapper}>" * 1000 + f"</hp:{wrapper}>" * 1000)]))
+
+
+def test_lists_nested_without_end_are_refused():
+    with pytest.raises(TooLarge, match="more than 64 deep"):
+        read_document(hwpx(x.Para("<hp:subList>" * 1000 + "</hp:subList>" * 1000)))

@@ -1,0 +1,87 @@
+"""Output gathered line by line, and where its headings and tables stand."""
+
+from collections.abc import Callable, Sequence
+from typing import Final
+
+from msgspec.structs import replace
+
+from munseo.converters.model import Aside, Block, Cell, Document, Heading, Note, Quote, Table, plain_text
+from munseo.converters.writers.flatten import flatten
+from munseo.converters.writers.inlines import clean
+from munseo.converters.writers.outline import OutlineEntry
+
+_PREVIEW_CHARS: Final = 80
+_PREVIEW_CELLS: Final = 6
+
+
+class Output:
+    """No line holds a "\\n". A heading or table is noted just before its first line is added."""
+
+    def __init__(self, outline: list[OutlineEntry] | None) -> None:
+        self.lines: list[str] = []
+        self.in_body = True  # a heading in a note or an aside starts no section
+        self._outline = outline
+
+    def gap(self) -> None:
+        if self.lines and self.lines[-1]:
+            self.lines.append("")
+
+    def trim(self) -> None:
+        while self.lines and not self.lines[-1]:
+            self.lines.pop()
+
+    def write(self, document: Document, blocks: Callable[[Sequence[Block]], None], note: Callable[[Note], None]) -> str:
+        """The body, then asides, then notes, each added by the format's own function."""
+        blocks(document.blocks)
+        self.in_body = False
+        blocks(document.asides)
+        for each in document.notes:
+            note(each)
+        self.trim()
+        if self._outline:
+            last = max(len(self.lines), 1)  # an empty box at the very end has no line of its own
+            self._outline[:] = [replace(entry, line=last) if entry.line > last else entry for entry in self._outline]
+        self.lines.append("")
+        return "\n".join(self.lines)
+
+    def note_heading(self, heading: Heading) -> None:
+        if self._outline is not None and self.in_body:
+            text = " ".join(clean(plain_text(heading.content)).split())
+            self._outline.append(OutlineEntry("heading", len(self.lines) + 1, text, level=heading.level))
+
+    def note_table(self, table: Table) -> None:
+        if self._outline is not None:
+            line = len(self.lines) + 1
+            self._outline.append(
+                OutlineEntry("table", line, _preview(table), None, table.number, table.rows, table.columns)
+            )
+
+    def add_row(self, line: str, row: Sequence[Cell]) -> None:
+        if self._outline is not None:
+            self._note_nested(row)
+        self.lines.append(line)
+
+    def _note_nested(self, cells: Sequence[Cell]) -> None:
+        for cell in cells:
+            if not isinstance(cell.content, str):
+                self._note_tables(cell.content)
+
+    def _note_tables(self, blocks: Sequence[Block]) -> None:
+        for block in blocks:
+            if isinstance(block, Table):
+                self.note_table(block)
+                self._note_nested(block.cells)
+            elif isinstance(block, Quote | Aside):
+                self._note_tables(block.blocks)
+
+
+def _preview(table: Table) -> str:
+    texts: list[str] = []
+    for cell in table.cells:
+        text = cell.content if isinstance(cell.content, str) else plain_text(tuple(flatten(cell.content)))
+        if words := " ".join(clean(text).split()):
+            texts.append(words)
+            if len(texts) == _PREVIEW_CELLS:
+                break
+    preview = " | ".join(texts)
+    return preview if len(preview) <= _PREVIEW_CHARS else f"{preview[: _PREVIEW_CHARS - 1]}…"
