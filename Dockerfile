@@ -1,4 +1,6 @@
 FROM python:3.11-slim-bookworm AS build
+# With a C compiler, the hot modules are compiled.
+RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev
 COPY . /source
 RUN python -m venv /opt/munseo \
     && /opt/munseo/bin/pip install --no-cache-dir --constraint /source/requirements.lock /source

@@ -58,7 +58,7 @@ def test_a_worker_can_be_scaled_and_has_room_and_time_for_its_sandboxes(services
 
 def test_the_build_context_holds_what_the_wheel_needs_and_no_more():
     pyproject = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
-    needed = {"pyproject.toml", "requirements.lock", pyproject["project"]["readme"]}
+    needed = {"hatch_build.py", "pyproject.toml", "requirements.lock", pyproject["project"]["readme"]}
     needed |= {*pyproject["project"]["license-files"], *pyproject["tool"]["hatch"]["build"]["only-include"]}
     rules = (CHECKOUT / ".dockerignore").read_text().splitlines()
 

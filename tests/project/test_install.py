@@ -19,6 +19,7 @@ FOLDERS = ("converters", "storage", "tasks", "worker")
 
 def run(*command, cwd):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["MUNSEO_BUILD_PURE"] = "1"  # compiling takes a minute; scripts/test-compiled tests it
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
