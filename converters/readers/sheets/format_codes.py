@@ -19,6 +19,11 @@ BUILT_IN_CODES = {
     **dict.fromkeys((27, 36, 50, 57), 'yyyy"年" mm"月" dd"日"'),
     **dict.fromkeys((28, 29, 51, 54, 58), "mm-dd"),
 }  # fmt: skip
+# These stand for the computer's own long date and time, whatever code follows them.
+_SYSTEM_CODES = {
+    **dict.fromkeys(("[$-f800", "[$-x-sysdate"), 'yyyy"년" m"월" d"일" aaaa'),
+    **dict.fromkeys(("[$-f400", "[$-x-systime"), "[$-412]AM/PM h:mm:ss"),
+}
 
 _TOKEN = re.compile(
     r"""
@@ -51,7 +56,7 @@ class Section:
 
 def parse_sections(code: str) -> list[Section]:
     sections = [Section()]
-    for match in _TOKEN.finditer(code):
+    for match in _TOKEN.finditer(_SYSTEM_CODES.get(code.partition("]")[0].lower(), code)):
         kind = match.lastgroup or "literal"
         text = match[kind]
         tokens = sections[-1].tokens
