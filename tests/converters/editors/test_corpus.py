@@ -20,7 +20,6 @@ from tests.support.edits import (
     add_sheet,
     append_paragraph,
     append_rows,
-    changed_members,
     edited,
     fields_of,
     fill,
@@ -44,6 +43,7 @@ MAY_CHANGE = {
 }
 
 
+@cache
 def files(*suffixes):
     found = sorted(path for suffix in suffixes for path in (*HWP.glob(f"*{suffix}"), *OFFICE.glob(f"*/*{suffix}")))
     return [path for path in found if (data := path.read_bytes()).startswith(b"PK") and not is_locked(data)]
@@ -53,6 +53,7 @@ def is_locked(data):
     return b"encryption-data" in members(data).get("META-INF/manifest.xml", b"")
 
 
+@cache
 def xml_of(path):
     return b"".join(content for name, content in members(path.read_bytes()).items() if BODY.search(name))
 
@@ -66,10 +67,10 @@ def each(*suffixes, having=b""):
 def checked_edit(path, *operations):
     before = path.read_bytes()
     after = edited(before, *operations).data
-    assert [name for name in changed_members(before, after) if not re.fullmatch(MAY_CHANGE[path.suffix], name)] == []
-    assert [name for name in members(after) if name in members(before)] == [
-        name for name in members(before) if name in members(after)
-    ]
+    old, new = members(before), members(after)
+    changed = [name for name in old | new if old.get(name) != new.get(name)]
+    assert [name for name in changed if not re.fullmatch(MAY_CHANGE[path.suffix], name)] == []
+    assert [name for name in new if name in old] == [name for name in old if name in new]
     return after
 
 
@@ -80,6 +81,11 @@ def original(path):
 
 def words(document):
     return render(document, "text", WriteOptions()).replace(MARK, "").split()
+
+
+@cache
+def original_words(path):
+    return words(original(path))
 
 
 def walk(blocks):
@@ -105,7 +111,7 @@ def words_of(content):
 def commonest_word(path):
     """Of the document's own text: alternative text, charts and equations are not replaced."""
     typed = " ".join(re.findall(r"<(?:w|a|hp):t(?: [^>]*)?>([^<]+)", xml_of(path).decode()))
-    shown = " ".join(words(original(path)))
+    shown = " ".join(original_words(path))
     return next(
         (
             word
@@ -121,10 +127,13 @@ def field_values(path):
     return {it.name: "☑" if it.value.startswith(("☐", "☑", "☒")) else f"{MARK}{index}" for index, it in fields}
 
 
+@cache
 def marked(path):
     """The file after edits that leave MARK in it."""
     if path.suffix == ".xlsx":
-        return checked_edit(path, set_cell(1, 1, MARK + "1"), append_rows([MARK, 1]), add_sheet("새 시트", [MARK]))
+        return checked_edit(
+            path, set_cell(1, 1, MARK + "1"), append_rows([MARK + "2", 1]), add_sheet("새 시트", [MARK + "3"])
+        )
     operations = [replace(word, word + MARK, "all")] if (word := commonest_word(path)) else []
     if path.suffix != ".pptx":
         operations.append(append_paragraph(f"{MARK}\n\t끝"))
@@ -145,7 +154,7 @@ def test_replacing_a_word_changes_nothing_else(path):
 
     document = read_document(after)
     assert MARK in render(document, "text", WriteOptions())
-    assert words(document) == words(original(path))
+    assert words(document) == original_words(path)
     assert after == edited(path.read_bytes(), operation).data
 
 
@@ -154,7 +163,7 @@ def test_a_paragraph_is_added_and_the_rest_stays(path):
     after = read_document(checked_edit(path, append_paragraph(MARK)))
 
     assert plain_text(after.blocks[-1].content) == MARK
-    assert words(after) == words(original(path))
+    assert words(after) == original_words(path)
 
 
 @each(".docx", ".hwpx", having=rb"<(w|hp):tbl[ >]")
@@ -207,8 +216,10 @@ def stored_cells(data):
 def test_a_workbook_changes_only_in_the_cells_set_and_the_results_dropped(path):
     data = marked(path)
 
-    assert text_of(data).count(MARK) == 3
     after = stored_cells(data)
+    marks = [value for _, _, value in after.values() if MARK in value]
+    assert sorted(marks) == [MARK + "1", MARK + "2", MARK + "3"]
+    assert set(re.findall(MARK + r"\d", text_of(data))) == set(marks)  # a chart may repeat one
     for place, (style, formula, value) in stored_cells(path.read_bytes()).items():
         if after[place][2].startswith(MARK):
             assert place[1] == "A1" or not value
@@ -216,7 +227,9 @@ def test_a_workbook_changes_only_in_the_cells_set_and_the_results_dropped(path):
             assert after[place] in ((style, formula, value), (style, formula, "" if formula is not None else value))
 
 
-@pytest.mark.parametrize(("suffix", "flat"), [(".docx", "fodt"), (".xlsx", "fods"), (".pptx", "fodp")])
+@pytest.mark.parametrize(
+    ("suffix", "flat"), [(".docx", "txt:Text (encoded):UTF8"), (".xlsx", "fods"), (".pptx", "fodp")]
+)
 def test_libreoffice_opens_every_edited_file(suffix, flat, tmp_path):
     paths = []
     for path in files(suffix):
