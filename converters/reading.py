@@ -1,12 +1,12 @@
 """Bytes to a document: unlock, detect, read."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
 
 from munseo.converters.detection import COMPOUND_SIGNATURE, detect
-from munseo.converters.errors import Malformed, MunseoError, TooLarge
+from munseo.converters.errors import Malformed, MunseoError, TooLarge, UnsupportedFormat
 from munseo.converters.formats import reader_for
 from munseo.converters.model import Document, SourceFormat
 from munseo.converters.options import ReadOptions
@@ -51,6 +51,9 @@ class Reading:
         if source.data.startswith(COMPOUND_SIGNATURE) and "FileHeader" not in source.compound:
             from munseo.converters.readers.office_encryption import decrypt
 
+            # The old formats show what they are even when locked.
+            with suppress(UnsupportedFormat):
+                self.source_format = detect(source)
             if (plain := decrypt(source)) is not None:
                 self._source, self._was_locked = Source(plain, source.options), True
 

@@ -42,6 +42,8 @@ def _content(arguments: Namespace) -> dict[str, object]:
         return {"content": text}
     if isinstance(value, dict) and ("sheets" in value or "rows" in value):
         return value
+    if isinstance(value, list) and arguments.destination.lower().endswith(_TABULAR):
+        return {"rows": value}
     return {"content": text}
 
 

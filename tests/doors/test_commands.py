@@ -108,6 +108,12 @@ def test_create_takes_rows_or_markdown(commands, name):
     assert "연필\t3" in commands.run("read", name, "--format", "text").stdout
 
 
+def test_create_takes_a_bare_array_as_rows(commands):
+    commands.run("create", "a.xlsx", "--content", "-", input='[["품목", "수량"], ["연필", 3]]')
+
+    assert "연필\t3" in commands.run("read", "a.xlsx", "--format", "text").stdout
+
+
 def test_a_converter_reads_what_we_cannot_and_sees_no_credentials(commands, tmp_path):
     write_files(tmp_path, {"$(odd) name.rtf": b"{\\rtf1 text}"})
     code = "import os, sys; print('#', os.path.basename(sys.argv[1]), 'AWS_ACCESS_KEY_ID' in os.environ)"
