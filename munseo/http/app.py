@@ -31,7 +31,6 @@ def http_app(desk: Desk, polls: LongPolls, token: str) -> FastAPI:
         version=version("munseo"),
         redoc_url=None,
         static_url="/docs/static",
-        swagger_ui_parameters={"validatorUrl": None},
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         lifespan=lambda _: sessions.run(),
@@ -42,6 +41,8 @@ def http_app(desk: Desk, polls: LongPolls, token: str) -> FastAPI:
         app.include_router(router)
     app.router.routes += [Route(path, StreamableHTTPASGIApp(sessions)) for path in ("/mcp", "/mcp/")]
     _complete(app.openapi())
+    # The page holds the description, since a browser refuses to fetch it when the login is written in the URL.
+    app.swagger_ui_parameters = {"spec": app.openapi(), "url": "", "validatorUrl": None}
     return app
 
 

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Header, Path, Query, Request, Response
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from munseo.converters.errors import InvalidRequest
-from munseo.converters.schema import Model
 from munseo.desk import Desk
 from munseo.http.bodies import MAX_JSON_BYTES, capped
 from munseo.http.errors import answer, failures
@@ -24,7 +23,7 @@ _JOB_BODY = {
 }
 
 
-class Poll(Model):
+class Poll(BaseModel, extra="forbid"):
     wait: float = Field(
         default=0,
         ge=0,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Literal
 
 from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
@@ -15,6 +14,8 @@ from munseo.http.errors import answer, failures
 from munseo.tasks.results import Answer
 from munseo.worker.queue import Queue, Tally
 from munseo.worker.records import DURATION_BUCKETS
+
+_TEXT = {"description": "The metrics.", "content": {"text/plain": {"schema": {"type": "string"}}}}
 
 
 class Health(Answer):
@@ -34,7 +35,7 @@ def monitoring_routes(queue: Queue) -> APIRouter:
             raise Unavailable("The queue cannot be reached. Run `munseo doctor` on the server.") from None
         return answer(Health(status="ok"))
 
-    @router.get("/metrics", response_class=PlainTextResponse, responses=failures(401, 403))
+    @router.get("/metrics", response_class=Response, responses={200: _TEXT, **failures(401, 403)})
     def metrics() -> Response:
         """The whole queue's depth, outcomes and durations, for Prometheus."""
         return Response(generate_latest(_QueueMetrics(queue)), media_type=CONTENT_TYPE_PLAIN_0_0_4)

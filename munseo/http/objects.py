@@ -11,10 +11,9 @@ from urllib.parse import quote
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from munseo.converters.errors import Unavailable
-from munseo.converters.schema import Model
 from munseo.desk import Desk
 from munseo.http.bodies import capped
 from munseo.http.errors import answer, failures
@@ -31,7 +30,7 @@ _OCTETS = "application/octet-stream"
 _BINARY = {_OCTETS: {"schema": {"type": "string", "format": "binary"}}}
 
 
-class Address(Model):
+class Address(BaseModel, extra="forbid"):
     location: Place = Field(description="s3://bucket/key or a path, inside the roots; relative to the first root.")
 
 

@@ -53,7 +53,7 @@ def test_a_browser_opens_the_documentation_and_nothing_else_with_the_token_as_pa
     page = stranger.get("/docs", auth=("", TOKEN)).text
     needed = re.findall(r'(?:src|href)="([^"]+)"', page)
 
-    assert "://" not in page and len(needed) == 3
+    assert not re.search("https?://", page) and len(needed) == 3
     assert {stranger.get(path, auth=("", TOKEN)).status_code for path in (*needed, "/openapi.json")} == {200}
     assert stranger.get("/v1/objects?location=a", auth=("", TOKEN)).status_code == 401
 

@@ -216,7 +216,7 @@ def test_the_whole_disk_is_never_the_default_root():
 
 
 @needs_corpus
-@pytest.mark.parametrize("name", ["curriculum-map.hwp", "spec-hwp3-hwpml-distribution.hwp"])
+@pytest.mark.parametrize("name", ["curriculum-map.hwp", "long-with-notes.hwp"])
 async def test_paging_gives_every_line_of_a_long_document_once(client, root, name):
     expected = munseo.read(shutil.copy(HWP / name, root), tables="pipe").markdown.removesuffix("\n").split("\n")
 

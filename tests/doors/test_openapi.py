@@ -19,7 +19,7 @@ def test_schemathesis_finds_no_500_and_no_response_off_the_schema(api, tmp_path)
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Traceback" not in api.log
+    assert "Traceback" not in api.log and "py.warnings" not in api.log
 
 
 def test_the_page_says_what_a_request_must_hold(api):
@@ -28,4 +28,7 @@ def test_the_page_says_what_a_request_must_hold(api):
 
     assert schemas["ReadJob"]["required"] == ["kind", "source"]
     assert schemas["ReplaceText"]["required"] == ["op", "text", "newText"]
+    for operation in (operation for path in description["paths"].values() for operation in path.values()):
+        failures = [response for status, response in operation["responses"].items() if status >= "400"]
+        assert {kind for response in failures for kind in response["content"]} == {"application/json"}
     assert description["security"] == [{"token": []}] and description["paths"]["/healthz"]["get"]["security"] == []

@@ -11,6 +11,7 @@ import mcp
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
+from munseo.worker.workshop import usable_cores
 from tests.support.commands import all_ended, eventually, hanging, write_files
 from tests.support.doors import TOKEN, Api, refusal, text_of
 from tests.support.faulty import fault
@@ -42,17 +43,19 @@ def test_200_concurrent_submissions_finish_once_each(commands, start_workers):
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL], ids=["stopped", "killed"])
 def test_accepted_jobs_survive_a_restart(commands, start_workers, stop):
+    count = 2 * usable_cores() + 4  # more than the server takes in hand
     with closing(Api(commands)) as api:
-        write_files(api.root, {"slow.txt": fault("slow", 0.2)})
-        ids = [api.submit(kind="read", source="slow.txt", destination=f"{number}.md") for number in range(16)]
+        write_files(api.root, {"slow.txt": fault("slow", 2)})
+        ids = [api.submit(kind="read", source="slow.txt", destination=f"{number}.md") for number in range(count)]
         api.process.send_signal(stop)
         assert api.process.wait(60) == (0 if stop == signal.SIGTERM else -stop)
-    assert len(list(api.root.glob("*.md"))) < 16
+    assert len(list(api.root.glob("*.md"))) < count
+    write_files(api.root, {"slow.txt": fault("slow", 0)})
 
     with closing(Api(commands)) as api:
         start_workers()
-        assert [api.record(job_id, 100)["state"] for job_id in ids] == ["succeeded"] * 16
-    assert len(list(api.root.glob("*.md"))) == 16
+        assert [api.record(job_id, 100)["state"] for job_id in ids] == ["succeeded"] * count
+    assert len(list(api.root.glob("*.md"))) == count
 
 
 def test_a_full_queue_answers_429_and_sigterm_ends_long_polls(commands, redis_url):
@@ -93,6 +96,19 @@ def test_deleting_a_job_stops_it(commands):
 
         assert api.delete(f"/v1/jobs/{job_id}").json()["state"] == "cancelled"
         eventually(lambda: all_ended(family))
+
+
+def test_an_upload_that_breaks_off_leaves_nothing(commands):
+    head = f"PUT /v1/objects?location=half HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {TOKEN}\r\n"
+    with closing(Api(commands)) as api:
+        with socket.create_connection((HOST, api.base_url.port)) as sender:
+            sender.sendall(f"{head}Content-Length: 10\r\nExpect: 100-continue\r\n\r\n".encode())
+            assert b" 100 " in sender.recv(100)
+            sender.sendall(b"12345")
+        api.process.terminate()
+
+        assert api.process.wait(60) == 0
+        assert not any(api.root.iterdir()) and "Traceback" not in api.log
 
 
 def test_without_a_setting_a_token_is_made_and_printed_once(commands):
