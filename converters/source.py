@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from munseo.converters.containers.compound import Compound
     from munseo.converters.containers.package import Package
 
+PASSWORD_OPTION = "--password-file (in a job, `passwords`)"
+
 
 class Source:
     """Detection and the reader share one `Source`, so a container is opened once."""
@@ -30,8 +32,8 @@ class Source:
     def locked(self) -> Encrypted:
         """The error for a password-protected document that no given password opened."""
         if self.options.passwords:
-            return Encrypted("The document is password-protected, and the password is wrong. Check --password-file.")
-        return Encrypted("The document is password-protected, and no password was given. Pass it with --password-file.")
+            return Encrypted(f"The document is password-protected, and the password is wrong. Check {PASSWORD_OPTION}.")
+        return Encrypted(f"The document is password-protected, and no password was given. Use {PASSWORD_OPTION}.")
 
     @cached_property
     def compound(self) -> Compound:

@@ -11,7 +11,7 @@ from munseo.worker.queue import Queue
 
 def roots_of(settings: Settings) -> Roots:
     try:
-        return Roots(settings.roots)
+        return Roots(settings.roots, hidden=_records_folder(settings))  # waiting jobs hold passwords
     except StorageError as error:
         raise BadSetting(f"MUNSEO_ROOTS is wrong. {error}") from None
 
@@ -38,8 +38,10 @@ def open_queue(settings: Settings, roots: Roots | None, *, keep: bool = False) -
 
 def _records_path(settings: Settings, roots: Roots | None) -> str:
     """One file for each set of roots, so that a server never runs or shows another's jobs."""
-    state_home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
     digest = hashlib.sha256(ascii(roots and sorted(map(str, roots.locations))).encode()).hexdigest()[:16]
-    return os.path.abspath(
-        os.path.join(settings.state_dir or os.path.join(state_home, "munseo"), f"jobs-{digest}.sqlite")
-    )
+    return os.path.join(_records_folder(settings), f"{digest}.sqlite")
+
+
+def _records_folder(settings: Settings) -> str:
+    state_home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    return os.path.abspath(os.path.join(settings.state_dir or os.path.join(state_home, "munseo"), "munseo-jobs"))

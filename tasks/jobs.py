@@ -1,17 +1,22 @@
 """What can be asked for."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Literal, Self, TypeAlias, TypeVar
 
-from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from munseo.converters.errors import InvalidRequest
 from munseo.converters.options import OutputFormat, TableStyle, WriteOptions
 from munseo.converters.schema import Content, Model, Operation, Ordinal
 
-Place: TypeAlias = Annotated[str, Field(min_length=1, max_length=4096, description="s3://bucket/key or a local path.")]
+Place: TypeAlias = Annotated[
+    str,
+    Field(min_length=1, max_length=4096, description="s3://bucket/key or a local path."),
+    BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value),
+]
 Kind = TypeVar("Kind", bound="BaseJob")
 _PROBLEMS_SHOWN = 5
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from munseo.converters.errors import MunseoError
+from munseo.converters.source import PASSWORD_OPTION
 from munseo.tasks.jobs import ReadJob
 from munseo.tasks.results import CreateResult, EditResult, Landmark, ReadResult
 
@@ -31,7 +32,7 @@ def edited_text(result: EditResult) -> str:
 
 
 def error_text(error: MunseoError, prefix: str) -> str:
-    message = error.message.replace("--password-file", "read_document's `password`")  # a model has no command line
+    message = error.message.replace(PASSWORD_OPTION, "read_document's `password`")  # a model has no command line
     return f"{prefix}{error.code}: {message}".encode(errors="replace").decode()
 
 

@@ -61,7 +61,7 @@ def test_a_read_names_the_tables_that_it_shows(context):
 
 def test_later_windows_are_not_parsed_again_and_never_stale(context, calls):
     write_files(".", {"a.txt": b"cached 1\n\ncached 2"})
-    read(ReadJob(source="a.txt", limit=1), context)
+    read(ReadJob(source=Path("a.txt"), limit=1), context)
     assert read(ReadJob(source="a.txt", offset=3), context).lines[0].text == "cached 2"
     assert len(calls) == 1
 

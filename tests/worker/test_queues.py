@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from munseo.converters.errors import Conflict, InvalidRequest, NotFound
-from munseo.queues import open_queue
+from munseo.queues import open_queue, roots_of
 from munseo.settings import Settings
+from munseo.storage.errors import Denied
 from munseo.storage.roots import Roots
 from munseo.tasks.jobs import CreateJob, EditJob, IngestJob, ReadJob
 from munseo.worker.queue import QueueFull
@@ -208,4 +209,14 @@ def test_kept_local_jobs_are_taken_up_after_a_restart_and_leave_no_password(tmp_
         record = second.watch(job_id).result(90)
 
     assert (record.result.lines[0].text, record.attempts) == ("after", 1)
-    assert not any(b"hunter2" in path.read_bytes() for path in (tmp_path / "state").iterdir())
+    assert not any(b"hunter2" in path.read_bytes() for path in (tmp_path / "state").glob("*/*"))
+
+
+def test_the_kept_records_are_out_of_reach_even_inside_a_root(tmp_path):
+    settings = Settings(roots=(str(tmp_path),), state_dir=str(tmp_path))
+    roots = roots_of(settings)
+    open_queue(settings, roots, keep=True).close()
+
+    with pytest.raises(Denied, match="job records"):
+        roots.resolve(str(next(tmp_path.rglob("*.sqlite"))))
+    assert roots.resolve("a.hwp").name == "a.hwp"

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from munseo.converters.containers.xml import Element, parse_xml
 from munseo.converters.errors import Distribution, Encrypted, Malformed, TooLarge
-from munseo.converters.source import Source
+from munseo.converters.source import PASSWORD_OPTION, Source
 
 _BLOCK_BYTES = 16
 _CHUNK_BYTES = 8192
@@ -37,7 +37,7 @@ def hwp5_decryptor(source: Source, header: bytes) -> Callable[[bytes], bytes]:
     if source.options.passwords and scheme not in _KNOWN_SCHEMES:
         raise Encrypted(
             f"The password is wrong, or the document's password scheme (EncryptVersion {scheme}) is one that Hancom "
-            "has not published. Check --password-file, or open the document in Hangul and save it again."
+            f"has not published. Check {PASSWORD_OPTION}, or open the document in Hangul and save it again."
         )
     raise source.locked()
 
