@@ -10,7 +10,7 @@ from munseo.converters.readers.hwp5.records import Records, decode, uint32
 
 _ChangeKind: TypeAlias = Literal["insertion", "deletion"]
 
-_CONTROL: Final = re.compile(rb"[\x00-\x1f]\x00")
+_CONTROL: Final = re.compile(rb"\x00(?<=[\x00-\x1f]\x00)")  # a search is quickest for a fixed first byte
 _OTHER_CONTROL: Final = re.compile(r"[\x00-\x09\x0b-\x1d]")
 _CHARACTERS: Final = {9: "\t", 10: "\n", 30: " ", 31: " "}
 _ONE_UNIT: Final = frozenset({0, 10, 13, *range(24, 32)})  # the other controls take eight
@@ -82,8 +82,8 @@ def _shape_start(char_shapes: bytes, index: int) -> int:
 
 
 def _next_control(text: bytes, position: int, size: int) -> int:
-    while match := _CONTROL.search(text, position):
-        position = match.start()
+    while match := _CONTROL.search(text, position + 1):
+        position = match.start() - 1
         if not position & 1:
             return position
         position += 1

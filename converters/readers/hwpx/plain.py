@@ -14,7 +14,7 @@ _ESCAPES: Final = {
     "&apos;": "'", "&amp;": "&",
 }  # fmt: skip
 _TAB: Final = re.compile("<hp:tab [^>]*>")
-_CHARACTERS: Final = rb"[^<&\x00-\x08\x0b-\x1f]*+"
+_CHARACTERS: Final = rb"[=-\xff\t\n -%'-;]*+"  # all but "<", "&" and controls
 _ESCAPE: Final = "|".join(_ESCAPES).encode() + b"|<hp:tab " + CLOSED
 _TEXT: Final = rb"%b(?:(?:%b)%b)*+" % (_CHARACTERS, _ESCAPE, _CHARACTERS)
 _COLUMNS: Final = rb"<hp:ctrl><hp:colPr %b</hp:ctrl>" % CLOSED
@@ -30,7 +30,7 @@ def _repeated(pattern: bytes) -> bytes:
 
 
 # These two leave out their "<hp:", since a search is quick only for a pattern that starts with fixed text.
-_PARAGRAPH: Final = rb'p id="\d*+" paraPrIDRef=%b styleIDRef=%b%b%b%b(?:%b</hp:p>|</hp:p>)' % (
+_PARAGRAPH: Final = rb'p id="[0-9]*+" paraPrIDRef=%b styleIDRef=%b%b%b%b(?:%b</hp:p>|</hp:p>)' % (
     NUMBER, NUMBER, OPENED, _RUN, _repeated(_RUN), _LINES,
 )  # fmt: skip
 _CELL_START: Final = rb'tc name="" header="([01])"%b<hp:subList %b' % (OPENED, OPENED)

@@ -11,7 +11,7 @@ from typing import Final
 ATTRIBUTES: Final = rb"[^>]{0,500}+"
 OPENED: Final = ATTRIBUTES + rb'(?<=")>'
 CLOSED: Final = ATTRIBUTES + rb"(?<=/)>"
-NUMBER: Final = rb'"(\d{1,9}+)"'
+NUMBER: Final = rb'"([0-9]{1,9}+)"'
 
 _DECLARATION: Final = re.compile(rb"(?:\xef\xbb\xbf)?<\?xml version=.1\.0. encoding=.(?i:utf-8)\W[^>]*>")
 _NOT_A_TAG: Final = re.compile(rb"<[!?]")
