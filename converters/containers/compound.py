@@ -17,6 +17,7 @@ _ENTRY_SIZE: Final = 128
 _FOLDER: Final = 1
 _STREAM: Final = 2
 _MINI_SECTOR_SIZE: Final = 64
+_LAST_SECTOR: Final = 0xFFFFFFFA  # higher numbers mark unused places
 _SMALLEST_LARGE_STREAM: Final = 4096
 
 
@@ -92,15 +93,14 @@ def _table(data: bytes, size: int, declared: int, index: bytes, more_index: int)
     """The allocation table, as far as the file has sectors for it to describe."""
     needed = len(data) // size // (size // 4) + 1
     sectors = list(_numbers(index))
-    if declared > 2 * needed + len(sectors):
-        raise Malformed(f"The compound file is cut short, or its allocation table is damaged. {_ADVICE}")
     while len(sectors) < needed and (more_index + 2) * size <= len(data):
         sectors += _numbers(data[(more_index + 1) * size : (more_index + 2) * size])
         more_index = sectors.pop()
-    # Where a sector of the table is lost, the chains that it held end.
-    return b"".join(
-        [data[(sector + 1) * size : (sector + 2) * size].ljust(size, b"\xff") for sector in sectors[:needed]]
-    )
+    used = [sector for sector in sectors[:needed] if sector <= _LAST_SECTOR]
+    table = b"".join([data[(sector + 1) * size : (sector + 2) * size] for sector in used])
+    if len(table) < len(used) * size or declared > 2 * needed + len(index) // 4:
+        raise Malformed(f"The compound file is cut short, or its allocation table is damaged. {_ADVICE}")
+    return table
 
 
 def _streams(entries: bytes, first: int) -> dict[str, tuple[int, int]]:

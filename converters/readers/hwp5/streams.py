@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Final, Literal
 
 from munseo.converters.containers.deflate import inflate
-from munseo.converters.errors import Distribution, Encrypted, UnsupportedFormat
+from munseo.converters.errors import Distribution, Encrypted, Malformed, UnsupportedFormat
 from munseo.converters.readers.hwp5.records import Records, uint32
 from munseo.converters.source import Source
 
@@ -14,6 +14,7 @@ _PASSWORD: Final = 1 << 1
 _DISTRIBUTION: Final = 1 << 2
 _TRACKS_CHANGES: Final = 1 << 14
 _SEALS: Final = {1 << 4: "DRM", 1 << 8: "certificate encryption", 1 << 10: "certificate DRM"}
+_HEADER_SIZE: Final = 40  # up to the end of its flags
 _CIPHER_BLOCK: Final = 16
 _SECTION: Final = re.compile(r"(\w+)/Section(\d+)", re.IGNORECASE)
 
@@ -22,6 +23,8 @@ class Streams:
     def __init__(self, source: Source) -> None:
         self.source: Final = source
         header = source.compound.read("FileHeader")
+        if len(header) < _HEADER_SIZE:
+            raise Malformed("The file is damaged or cut short inside its header. Get another copy or save it again.")
         if not header.startswith(b"HWP Document File"):
             raise UnsupportedFormat("The file is a compound file, but its header is not HWP 5's. Get another copy.")
         self.version: Final = ".".join(map(str, header[35:31:-1]))

@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Final
 from zipfile import BadZipFile
 
@@ -50,15 +49,13 @@ class Parts:
 
     def section(self, name: str) -> tuple[Element, Stretches]:
         data, budget = self._read(name), self.source.budget
-        if cut := cut_plain(data, budget):
-            with suppress(SyntaxError):
-                return parse_xml(cut[0], budget), cut[1]
+        data, stretches = cut_plain(data, budget) or (data, Stretches())
         try:
-            return parse_xml(data, budget), Stretches()
+            return parse_xml(data, budget), stretches
         except SyntaxError:
             self.is_damaged = True
             self.source.warn(f"The section {name} is damaged or cut short; some of its text may be missing.")
-            return parse_xml(data.translate(None, _NOT_IN_XML), budget, recover=True), Stretches()
+            return parse_xml(data.translate(None, _NOT_IN_XML), budget, recover=True), stretches
 
     def optional_xml(self, name: str, shorten: Callable[[bytes], bytes] = bytes) -> Element | None:
         """A part that the body can be read without."""

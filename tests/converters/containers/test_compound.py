@@ -72,8 +72,8 @@ def test_streams_are_paid_from_the_budget():
         opened(compound({"Large": LARGE}), max_bytes=5000).read("Large")
 
 
-@pytest.mark.parametrize("size", [8, 511, 600])
-def test_a_file_cut_before_its_directory_is_refused(size):
+@pytest.mark.parametrize("size", [8, 511, 600, -100])
+def test_a_file_cut_before_the_end_of_its_table_is_refused(size):
     with pytest.raises(Malformed, match="cut short"):
         opened(compound({"Large": LARGE})[:size])
 

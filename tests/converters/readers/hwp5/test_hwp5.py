@@ -313,3 +313,8 @@ def test_a_locked_stream_that_is_cut_short_is_still_warned_of():
     document = read_locked_section(h.pack(h.paragraphs(["비밀", "긴 글" * 100]))[:-300])
 
     assert "cut short" in document.warnings[0]
+
+
+def test_a_file_header_that_is_cut_short_is_damage():
+    with pytest.raises(Malformed, match="cut short inside its header"):
+        read_document(hwp5("글", streams={"FileHeader": b"HWP Doc"}))
