@@ -1,0 +1,99 @@
+"""Every reader, writer and creator, with each way in which its input can grow."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from benchmarks import fixtures
+from benchmarks.fixtures import Grid, grid, pages, sentences
+from munseo.converters.creators import TARGETS
+from munseo.converters.model import Cell, Document, Location, Paragraph, Table
+from munseo.converters.writers import WRITERS
+from tests.converters.readers.hwpml import test_hwpml as hwpml
+from tests.support import hwp3, hwp5, hwpx, workbooks
+
+# From a count to the text of the input.
+SHAPES: dict[str, Callable[[int], Any]] = {
+    "paragraphs": sentences,
+    "rows": lambda count: grid(count, 5),
+    "columns": lambda count: grid(200, count),
+    "pages": pages,
+}
+
+
+class Case(NamedTuple):
+    role: str
+    format: str
+    shape: str
+    count: int  # of the smaller input
+    build: Callable[[Any], object]
+
+    def input_of(self, count: int) -> object:
+        return self.build(SHAPES[self.shape](count))
+
+
+def cases() -> list[Case]:
+    return [*_readers(), *_writers(), *_creators()]
+
+
+def _growing(
+    role: str,
+    format: str,
+    paragraphs: Callable[[list[str]], object] | None,
+    table: Callable[[Grid], object] | None,
+    counts: tuple[int, int, int] = (5000, 1000, 25),
+) -> Iterator[Case]:
+    for shape, count, build in zip(("paragraphs", "rows", "columns"), counts, (paragraphs, table, table), strict=True):
+        if build:
+            yield Case(role, format, shape, count, build)
+
+
+def _readers() -> Iterator[Case]:
+    def plain(lines: list[str]) -> bytes:
+        return fixtures.text(lines).encode()
+
+    yield from _growing("read", "hwp5", lambda lines: hwp5.hwp5(*lines), lambda rows: hwp5.hwp5(hwp5.table(rows)))
+    yield from _growing("read", "hwpx", lambda lines: hwpx.hwpx(*lines), lambda rows: hwpx.hwpx(hwpx.table(rows)))
+    yield from _growing("read", "hwp3", lambda lines: hwp3.hwp3(*lines), fixtures.hwp3_table, (2000, 200, 10))
+    yield from _growing("read", "hwpml", lambda lines: hwpml.hwpml(*map(hwpml.p, lines)).encode(), fixtures.hwpml_table)
+    yield from _growing("read", "pdf", lambda lines: fixtures.pdf([lines]), fixtures.pdf_table, (200, 300, 6))
+    yield Case("read", "pdf", "pages", 50, fixtures.pdf)
+    yield from _growing("read", "docx", fixtures.docx, fixtures.docx_table)
+    # DOC and PPT are these files as LibreOffice saves them. A table of Word's has at most 63 columns.
+    yield from _growing("read", "doc", fixtures.docx, fixtures.docx_table, (1500, 200, 6))
+    yield from _growing("read", "pptx", lambda lines: fixtures.pptx([lines]), fixtures.pptx_table)
+    yield Case("read", "pptx", "pages", 200, fixtures.pptx)
+    yield Case("read", "ppt", "pages", 30, fixtures.pptx)
+    yield from _growing("read", "xlsx", None, lambda rows: workbooks.xlsx(workbooks.text_rows(*rows)), (0, 2000, 50))
+    yield from _growing("read", "xls", None, fixtures.xls, (0, 2000, 25))
+    yield from _growing("read", "csv", None, lambda rows: "\n".join(map(",".join, rows)).encode(), (0, 5000, 100))
+    yield from _growing(
+        "read", "html", lambda lines: fixtures.html([f"<p>{s}</p>" for s in lines]), fixtures.html_table
+    )
+    yield from _growing("read", "markdown", plain, lambda rows: fixtures.markdown_table(rows).encode())
+    yield from _growing("read", "text", plain, None, (20_000, 0, 0))
+
+
+def _writers() -> Iterator[Case]:
+    def prose(lines: list[str]) -> Document:
+        return Document("hwpx", tuple(Paragraph((line,), Location(1, at)) for at, line in enumerate(lines, 1)))
+
+    def table(rows: Grid) -> Document:
+        cells = tuple(Cell(y, x, item) for y, row in enumerate(rows) for x, item in enumerate(row))
+        return Document("xlsx", (Table(len(rows), len(rows[0]), cells, Location()),))
+
+    for format in WRITERS:
+        yield from _growing("write", format, prose, table, (10_000, 4000, 100))
+
+
+def _creators() -> Iterator[Case]:
+    for format, fields in {target.format: target.fields for target in TARGETS.values()}.items():
+        if "content" in fields:
+            yield from _growing(
+                "create",
+                format,
+                lambda lines: {"content": fixtures.text(lines)},
+                lambda rows: {"content": fixtures.markdown_table(rows)},
+                (20_000, 10_000, 250) if format in ("markdown", "text") else (1000, 300, 6),
+            )
+        else:
+            yield from _growing("create", format, None, lambda rows: {"rows": rows}, (0, 1000, 25))
