@@ -4,10 +4,12 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
+from importlib.machinery import ExtensionFileLoader
 from typing import Literal, NamedTuple
 
 from munseo.cli.console import harmless, print_json
 from munseo.cli.direct import direct_context
+from munseo.converters import limits
 from munseo.converters.calls import Render, Rendered
 from munseo.converters.errors import MunseoError
 from munseo.converters.external.tesseract import installed_languages
@@ -43,6 +45,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
 
 def _checks(settings: Settings) -> Iterator[tuple[str, Callable[[], Finding]]]:
     yield "formats", _formats
+    yield "compiled readers", _compiled
     yield "sandbox", partial(_sandbox, settings)
     features = available_features()
     yield "memory limit", partial(_feature, features["memory"], f"{settings.memory_limit_bytes:,} bytes (RLIMIT_AS)")
@@ -70,6 +73,13 @@ def _formats() -> Finding:
         except ImportError as error:
             return Finding("broken", f"the {name} reader cannot load ({error})", "Install munseo again.")
     return Finding("ok", ", ".join(FORMATS))
+
+
+def _compiled() -> Finding:
+    if isinstance(getattr(limits.__spec__, "loader", None), ExtensionFileLoader):
+        return Finding("ok", "HWP is read by compiled code")
+    fix = "For over twice the speed, install a C compiler and Python's headers, then `pip install .` (not editable)."
+    return Finding("off", "HWP is read by plain Python", fix)
 
 
 def _sandbox(settings: Settings) -> Finding:

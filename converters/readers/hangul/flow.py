@@ -149,6 +149,8 @@ class Flow:
 
     def finish(self) -> tuple[Block, ...]:
         if self._change:
+            if self.deleting and not self.depth:
+                self.context.source.warn("A tracked deletion has no end, so the rest of its section is in `changes`.")
             self.end_change()
         if self._run or self._parts:
             self._break()

@@ -38,6 +38,7 @@ class SectionReader:
         self._parts: Final = parts
         self._change_authors: Final = change_authors
         self._stretches: Final = stretches
+        self._memos: Final[dict[str, Memo]] = {}
         self._wrappers = 0
 
     def read_paragraphs(self, parent: Element, flow: Flow) -> Flow:
@@ -45,10 +46,12 @@ class SectionReader:
             name = local_name(paragraph.tag)
             if name == "p":
                 self._paragraph(paragraph, flow)
-            elif name == "subList":
+            elif name in ("subList", "paraList"):
                 self._enter()
                 self.read_paragraphs(paragraph, flow)
                 self._wrappers -= 1
+            elif name == "memogroup":
+                self._memo_group(paragraph, flow)
             elif name not in _WITHOUT_TEXT:
                 _warn_if_text(name, paragraph, flow)
         return flow
@@ -164,8 +167,19 @@ class SectionReader:
                 element.get("name", ""), command or parameters.get("Direction", ""), flag(element, "dirty")
             )
         if kind == "MEMO":
-            return Memo(parameters.get("Author", ""), self.read_paragraphs(element, flow.apart()).finish())
+            memo = Memo(parameters.get("Author", ""), self.read_paragraphs(element, flow.apart()).finish())
+            self._memos[parameters.get("ID", "")] = memo
+            return memo
         return OpenField()
+
+    def _memo_group(self, group: Element, flow: Flow) -> None:
+        """Hangul keeps a memo's text in its field. Other programs put it here, after the section's paragraphs."""
+        for element in group.iterchildren("{*}memo"):
+            inner = self.read_paragraphs(element, flow.apart())
+            if memo := self._memos.pop(element.get("id", ""), None):
+                memo.blocks = inner.finish() or memo.blocks
+            else:
+                objects.add_aside(flow, "comment", inner)
 
     def _caption(self, element: Element, flow: Flow) -> tuple[Flow | None, bool, int]:
         """The caption, whether it is set above or to the left, and how many of its tables are still to be counted.
@@ -320,6 +334,7 @@ def _form_control(kind: str, element: Element, flow: Flow) -> None:
     elif kind == "edit":
         objects.add_form_value(flow, name, "" if element.get("passwordChar") else child_text(element, "text"))
     else:
-        first = child(element, "listItem")
-        shown = "" if first is None else first.get("displayText") or first.get("value", "")
-        objects.add_form_value(flow, name, element.get("selectedValue") or shown)
+        items = element.iterchildren("{*}listItem")
+        labels = {item.get("value", ""): item.get("displayText") or item.get("value", "") for item in items}
+        selected = element.get("selectedValue") or next(iter(labels), "")
+        objects.add_form_value(flow, name, labels.get(selected, selected))

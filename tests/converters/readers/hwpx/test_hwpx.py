@@ -177,6 +177,32 @@ def test_form_controls_ruby_and_overlaps():
     assert lines(hwpx(controls))[0].split() == ["☑", "a", "☐", "b", "c", "漢字(한자)⑦"]
 
 
+def test_a_list_shows_the_label_of_its_selected_value():
+    items = '<hp:listItem displayText="서울" value="11"/><hp:listItem displayText="부산" value="26"/>'
+
+    assert (
+        text_of(read_document(hwpx([Xml(f'<hp:comboBox selectedValue="26">{items}</hp:comboBox>')])).blocks) == "부산"
+    )
+
+
+def test_memos_that_follow_the_section_are_comments():
+    key = '<hp:parameters><hp:stringParam name="ID">a</hp:stringParam></hp:parameters>'
+    memos = "".join(
+        f'<hp:memo id="{name}"><hp:paraList>{x.paragraph(name)}</hp:paraList></hp:memo>' for name in ("a", "b")
+    )
+    group = x.Para(f"<hp:memogroup>{memos}</hp:memogroup>")
+    document = read_document(hwpx(x.field("MEMO", "", "marked", inside=key), group))
+
+    assert {(aside.kind, text_of(aside.blocks), aside.anchor) for aside in document.asides} == {
+        ("comment", "a", "marked"),
+        ("comment", "b", ""),
+    }
+
+
+def test_a_deletion_without_an_end_is_named():
+    assert "no end" in read_document(hwpx([Xml("<hp:t>a<hp:deleteBegin/>b</hp:t>")], "c")).warnings[0]
+
+
 def test_tracked_changes_read_as_accepted():
     header = '<hh:trackChange id="1" authorID="2"/><hh:trackChangeAuthor id="2" name="김"/>'
     first = [Xml('<hp:t>a<hp:deleteBegin TcId="1"/>old</hp:t>'), x.table([["gone"]]), x.control("footNote", "gone")]
