@@ -6,8 +6,8 @@ from html import escape
 from benchmarks.comparison import TITLES, Comparison
 
 MARGIN, TOP = 20, 48
-PANEL_WIDTH, PANEL_GAP = 410, 36
-NAME_WIDTH, LONGEST_BAR, ROW = 122, 180, 22
+PANEL_WIDTH, PANEL_GAP = 426, 36
+NAME_WIDTH, LONGEST_BAR, ROW = 130, 180, 22
 # The chart brings its own background, so it reads well even where the page's theme is not the system's.
 STYLE = """
 svg { --paper: #fff; --ink: #1f2328; --soft: #59636e; --ours: #0969da; --peer: #9aa4af; }
@@ -55,4 +55,4 @@ def _panel(comparison: Comparison) -> Iterator[str]:
         yield f'<text y="{y}">{escape(one.reader)}</text>'
         yield f'<rect class="{colour}" x="{NAME_WIDTH}" y="{y - 12}" width="{length:.1f}" height="15"/>'
         yield f'<text x="{NAME_WIDTH + length + 6:.1f}" y="{y}">{one.seconds:.2f}</text>'
-        yield f'<text x="{PANEL_WIDTH}" y="{y}" text-anchor="end">{one.recall:.3f}</text>'
+        yield f'<text x="{PANEL_WIDTH}" y="{y}" text-anchor="end">{one.recall:.4f}</text>'

@@ -15,7 +15,7 @@ class Figures(NamedTuple):
     peak_mib: float
     idle_mib: float
     recall: float
-    failed: int
+    failed: tuple[str, ...]  # names of files
     rounds: int
 
     @property
@@ -55,13 +55,14 @@ def figures_table(comparison: Comparison) -> str:
             f"{one.peak_mib:.0f}",
             f"{one.peak_mib - one.idle_mib:.0f}",
             f"{one.recall:.4f}",
-            one.failed,
+            len(one.failed),
             one.rounds,
         )
         for one in readers
     )
     lead = f"**{TITLES[kind]}**: the {common} of {files} files that every reader read; recall over {scored} of them."
-    return f"{lead}\n\n{table(header, rows)}"
+    failures = "".join(f"- {one.reader} failed on {', '.join(one.failed)}\n" for one in readers if one.failed)
+    return "\n".join(filter(None, (f"{lead}\n", table(header, rows), failures)))
 
 
 def targets_table(comparisons: list[Comparison]) -> str:

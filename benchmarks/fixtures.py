@@ -11,6 +11,7 @@ from tests.support import hwp3, hwp5, pdf_files, slide_files, word_files, workbo
 from tests.support.programs import libreoffice_convert
 
 Grid = list[list[str]]
+_DIGIT_NAMES = str.maketrans("0123456789", "영일이삼사오육칠팔구")
 
 
 def sentences(count: int) -> list[str]:
@@ -19,7 +20,7 @@ def sentences(count: int) -> list[str]:
 
 
 def _spelt(number: int) -> str:
-    return "".join("영일이삼사오육칠팔구"[int(digit)] for digit in f"{number:06}")
+    return f"{number:06}".translate(_DIGIT_NAMES)
 
 
 def grid(rows: int, columns: int) -> Grid:

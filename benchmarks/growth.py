@@ -35,7 +35,7 @@ def ratios(small: Cost, large: Cost) -> tuple[float, float]:
 
 
 def measure(case: Case, folder: Path) -> tuple[Cost, Cost]:
-    inputs = [case.input_of(count) for count in (WARM_UP_COUNT, case.count, case.count * FACTOR)]
+    inputs = [case.input_of(count) for count in (WARM_UP_COUNT, case.size, case.size * FACTOR)]
     if case.format in BY_LIBREOFFICE:
         inputs = list(saved_as(case.format, [data for data in inputs if isinstance(data, bytes)]))
     for name, given in zip(("warm-up", "small", "large"), inputs, strict=True):
@@ -58,7 +58,7 @@ def row(case: Case, small: Cost, large: Cost) -> tuple[str, ...]:
     time, memory = ratios(small, large)
     return (
         f"{case.role} {case.format}",
-        f"{case.count:,} → {case.count * FACTOR:,} {case.shape}",
+        f"{case.size:,} → {case.size * FACTOR:,} {case.shape}",
         f"{small.seconds * 1000:,.0f} → {large.seconds * 1000:,.0f}",
         f"{time:.1f}",
         f"{small.mib:.1f} → {large.mib:.1f}",

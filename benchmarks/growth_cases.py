@@ -24,7 +24,7 @@ class Case(NamedTuple):
     role: str
     format: str
     shape: str
-    count: int  # of the smaller input
+    size: int  # the count in the smaller input
     build: Callable[[Any], object]
 
     def input_of(self, count: int) -> object:
@@ -53,7 +53,7 @@ def _readers() -> Iterator[Case]:
 
     yield from _growing("read", "hwp5", lambda lines: hwp5.hwp5(*lines), lambda rows: hwp5.hwp5(hwp5.table(rows)))
     yield from _growing("read", "hwpx", lambda lines: hwpx.hwpx(*lines), lambda rows: hwpx.hwpx(hwpx.table(rows)))
-    yield from _growing("read", "hwp3", lambda lines: hwp3.hwp3(*lines), fixtures.hwp3_table, (2000, 200, 10))
+    yield from _growing("read", "hwp3", lambda lines: hwp3.hwp3(*lines), fixtures.hwp3_table, (5000, 200, 25))
     yield from _growing("read", "hwpml", lambda lines: hwpml.hwpml(*map(hwpml.p, lines)).encode(), fixtures.hwpml_table)
     yield from _growing("read", "pdf", lambda lines: fixtures.pdf([lines]), fixtures.pdf_table, (200, 300, 6))
     yield Case("read", "pdf", "pages", 50, fixtures.pdf)
@@ -82,7 +82,7 @@ def _writers() -> Iterator[Case]:
         return Document("xlsx", (Table(len(rows), len(rows[0]), cells, Location()),))
 
     for format in WRITERS:
-        yield from _growing("write", format, prose, table, (10_000, 4000, 100))
+        yield from _growing("write", format, prose, table, (20_000, 10_000, 500))
 
 
 def _creators() -> Iterator[Case]:
@@ -93,7 +93,7 @@ def _creators() -> Iterator[Case]:
                 format,
                 lambda lines: {"content": fixtures.text(lines)},
                 lambda rows: {"content": fixtures.markdown_table(rows)},
-                (20_000, 10_000, 250) if format in ("markdown", "text") else (1000, 300, 6),
+                (20_000, 10_000, 250) if format == "markdown" else (2000, 600, 4),
             )
         else:
-            yield from _growing("create", format, None, lambda rows: {"rows": rows}, (0, 1000, 25))
+            yield from _growing("create", format, None, lambda rows: {"rows": rows}, (0, 2000, 50))

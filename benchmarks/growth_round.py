@@ -1,9 +1,12 @@
 """One reader, writer or creator works once: `python -m benchmarks.growth_round ROLE FORMAT WARM_UP INPUT`."""
 
+import ctypes
 import gc
+import io
 import json
 import pickle
 import sys
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -30,6 +33,19 @@ def work_on(role: str, format: Any, given: Any) -> Callable[[], object]:
     return lambda: create(extension, content).data
 
 
+def release_free_memory() -> None:
+    """A small input would fit in what the allocator holds, and seem to cost nothing."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
+def size_of(result: object) -> int:
+    if isinstance(result, bytes) and result.startswith(b"PK"):
+        return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(result)).infolist())
+    return len(msgspec.msgpack.encode(result))
+
+
 def main() -> None:
     role, format, *paths = sys.argv[1:]
     # The pickles stay in memory: freed, they would make room that hides some of the work's growth.
@@ -37,11 +53,11 @@ def main() -> None:
     work_on(role, format, pickle.loads(pickles[0]))()
     given = pickle.loads(pickles[1])
     work = work_on(role, format, given)
-    gc.collect()
+    release_free_memory()
     idle_mib, started = reset_peak(), cpu_seconds()
     result = work()
     seconds, mib = cpu_seconds() - started, peak_mib() - idle_mib
-    print(json.dumps([seconds, mib, len(msgspec.msgpack.encode(result))]))
+    print(json.dumps([seconds, mib, size_of(result)]))
 
 
 if __name__ == "__main__":

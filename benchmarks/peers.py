@@ -113,8 +113,9 @@ def compare(kind: str, rounds: int, scratch: Path) -> Comparison:
         results = later.get(reader) or [first[reader]]
         best = min(results, key=total)
         recall = statistics.fmean(scorer(outputs[reader.name][path]) for path, scorer in scored.items())
+        lost = tuple(sorted(path.name for path in failed[reader.name]))
         cost = total(best), best.peak_mib, best.idle_mib
-        return Figures(reader.name, best.version, *cost, recall, len(failed[reader.name]), len(results))
+        return Figures(reader.name, best.version, *cost, recall, lost, len(results))
 
     return Comparison(kind, len(paths), len(common), len(scored), [figures(reader) for reader in readers])
 

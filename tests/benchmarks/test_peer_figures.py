@@ -8,7 +8,7 @@ from tests.support.word_files import docx, paragraph, run
 
 
 def comparison(kind, **seconds):
-    return Comparison(kind, 3, 2, 1, [Figures(name, "1", cost, 40, 30, 0.99, 0, 3) for name, cost in seconds.items()])
+    return Comparison(kind, 3, 2, 1, [Figures(name, "1", cost, 40, 30, 0.99, (), 3) for name, cost in seconds.items()])
 
 
 def test_both_hangul_formats_count_together_toward_a_target():
