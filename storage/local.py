@@ -4,7 +4,7 @@ import errno
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import islice
+from itertools import accumulate, islice
 from operator import attrgetter
 from stat import S_ISDIR, S_ISREG
 from typing import IO
@@ -184,6 +184,9 @@ class LocalStore:
     def _resolve(self, key: str) -> str:
         """The key with its symbolic links followed."""
         self._check(key)
+        paths = accumulate(key.split("/"), os.path.join, initial=self._root.path)
+        if not any(map(os.path.islink, islice(paths, 1, None))):
+            return key
         real_key = self._root.child(key).relative_to(self._root)
         if real_key is None:
             raise self._leads_outside(key)

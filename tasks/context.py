@@ -55,7 +55,7 @@ class Context(NamedTuple):
     attempt: Attempt
 
     def locate(self, text: str) -> Location:
-        return Location.parse(text) if self.roots is None else self.roots.resolve(text)
+        return locate(text, self.roots)
 
     def ask(self, call: Call, data: bytes, expected: type[Expected]) -> Expected:
         reply = self.run(call, data)
@@ -64,3 +64,7 @@ class Context(NamedTuple):
         if not isinstance(reply, expected):
             raise Crashed("The handler gave the wrong kind of answer. This is a fault in munseo; please report it.")
         return reply
+
+
+def locate(text: str, roots: Roots | None) -> Location:
+    return Location.parse(text) if roots is None else roots.resolve(text)

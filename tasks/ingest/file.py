@@ -2,6 +2,8 @@
 
 import os
 import re
+import time
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,8 +15,9 @@ from munseo.converters.options import OutputFormat, WriteOptions
 from munseo.storage import open_store
 from munseo.storage.errors import BadCredentials, DiskFull, MissingBucket, StorageError
 from munseo.storage.location import printable
+from munseo.storage.roots import Roots
 from munseo.storage.store import Store
-from munseo.tasks.context import Context
+from munseo.tasks.context import Context, locate
 from munseo.tasks.faults import with_retries
 from munseo.tasks.ingest.manifest import FORMAT_VERSION, ManifestLine, Problem
 from munseo.tasks.ingest.names import output_key, picture_folder
@@ -80,11 +83,7 @@ def failed_line(task: FileTask, failure: Failure) -> ManifestLine:
 def convert_file(task: FileTask, context: Context) -> FileOutcome:
     """Every failure becomes the file's line."""
     try:
-        # Outputs can be made again, and the next run does so for any that a power cut left empty.
-        stores = _Stores(
-            open_store(context.locate(task.order.source)),
-            open_store(context.locate(task.order.destination), durable=False),
-        )
+        stores = _open_stores(task.order.source, task.order.destination, context.roots, int(time.monotonic()))
     except StorageError as error:
         return FileOutcome(failed_line(task, _failure(error)), stops_run=True)
     conversion = _Conversion(task, stores, context)
@@ -104,6 +103,13 @@ def _failure(error: StorageError | MunseoError) -> Failure:
 class _Stores(NamedTuple):
     source: Store
     destination: Store
+
+
+@lru_cache(maxsize=8)
+def _open_stores(source: str, destination: str, roots: Roots | None, _second: int) -> _Stores:
+    """Checking the two folders costs more than moving a small file, so it is done once a second."""
+    # Outputs can be made again, and the next run does so for any that a power cut left empty.
+    return _Stores(open_store(locate(source, roots)), open_store(locate(destination, roots), durable=False))
 
 
 class _Conversion:

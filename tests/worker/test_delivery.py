@@ -57,7 +57,7 @@ def test_a_job_that_outlasts_its_lease_and_is_sent_again_starts_once(commands, q
     workers = [commands.worker(), commands.worker()]
     job_id = start_running(queue, ReadJob(source="a.txt"))
 
-    queue.broker.send(job_id, "single")
+    queue.broker.send([job_id], "single")
 
     assert queue.watch(job_id).result(90).attempts == 1
     assert sum(worker.log.read_text().count("job started") for worker in workers) == 1

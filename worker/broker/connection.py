@@ -16,7 +16,7 @@ from munseo.converters.errors import Forbidden, InvalidRequest, Unavailable
 from munseo.worker.sandbox.pool import Lane
 
 JOB_TASK = "munseo.job"  # for other producers: takes a job's JSON
-DELIVER_TASK = "munseo.deliver"  # for ours: takes the id of a recorded job
+DELIVER_TASK = "munseo.deliver"  # for ours: takes the ids of recorded jobs
 RECOVERED_QUEUE = "munseo.recovered"
 QUEUES: dict[Lane, str] = {"single": "munseo", "bulk": "munseo.bulk"}
 _TIMEOUT_SECONDS = 3
@@ -90,11 +90,11 @@ class Broker:
                 f"Redis at {self.address} is unavailable ({type(error).__name__}). Start it or check MUNSEO_BROKER_URL."
             ) from error
 
-    def send(self, job_id: str, lane: Lane, *, recovered: bool = False) -> None:
-        """A failure is passed over: the job is recorded, and the workers' sweep sends it again."""
+    def send(self, job_ids: list[str], lane: Lane, *, recovered: bool = False) -> None:
+        """A failure is passed over: the jobs are recorded, and the workers' sweep sends them again."""
         with suppress(OperationalError, redis.RedisError, OSError):
             queue = RECOVERED_QUEUE if recovered else QUEUES[lane]
-            self.celery.send_task(DELIVER_TASK, (job_id, lane), queue=queue, retry=False, ignore_result=True)
+            self.celery.send_task(DELIVER_TASK, (job_ids, lane), queue=queue, retry=False, ignore_result=True)
 
     def close(self) -> None:
         self.celery.close()

@@ -14,6 +14,7 @@ from munseo.tasks.context import Stop
 from munseo.tasks.faults import with_retries
 from munseo.tasks.ingest.file import FileOutcome, FileTask
 from munseo.tasks.ingest.recipe import Abilities, abilities_of
+from munseo.tasks.ingest.run import GATHERING_SECONDS
 from munseo.tasks.policy import Policy
 from munseo.worker.broker.connection import Broker
 from munseo.worker.broker.records import RedisRecords
@@ -21,7 +22,8 @@ from munseo.worker.broker.roster import Roster
 
 Result = TypeVar("Result")
 log = logging.getLogger("munseo")
-_FILES_PER_SLOT = 16
+_FILES_PER_SLOT = 32
+_FILES_PER_MESSAGE = 4
 _REVIEW_SECONDS = 3
 _OUTCOMES = msgspec.json.Decoder(FileOutcome)
 
@@ -69,16 +71,18 @@ class BrokerCrew:
         if ids:
             payloads = {job_id: msgspec.json.encode(self._given[job_id]) for job_id in ids}
             self._patiently(lambda: self._records.create_files(payloads, self._replies))
-            for job_id in ids:
-                self._broker.send(job_id, "bulk")
+            # A message costs half as much as a usual file does, so it names a few, as long as all threads get some.
+            size = max(1, min(_FILES_PER_MESSAGE, len(ids) // (2 * self._slots or len(ids))))
+            for start in range(0, len(ids), size):
+                self._broker.send(ids[start : start + size], "bulk")
 
     def _take_replies(self, seconds: float) -> list[bytes]:
         with self._broker.reached(), self._broker.redis.pipeline() as pipeline:
-            replies: list[bytes] = pipeline.lrange(self._replies, 0, -1).delete(self._replies).execute()[0]
-            if replies or not seconds:
-                return replies
-            first = self._broker.redis.blpop([self._replies], seconds)
-            return [first[1]] if first else []
+            first = []
+            if seconds and (popped := self._broker.redis.blpop([self._replies], seconds)):
+                first.append(popped[1])
+                time.sleep(GATHERING_SECONDS)
+            return [*first, *pipeline.lrange(self._replies, 0, -1).delete(self._replies).execute()[0]]
 
     def _review(self) -> list[str]:
         self._slots = sum(member.slots for member in self._roster.members())

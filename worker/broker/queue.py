@@ -40,7 +40,7 @@ class BrokerQueue:
                 f"{error} The job may have been accepted as {job_id}; ask for it before you repeat it."
             ) from error
         if record.state == "queued":
-            self.broker.send(job_id, "single")
+            self.broker.send([job_id], "single")
         return record
 
     def get(self, job_id: str) -> JobRecord:

@@ -102,13 +102,13 @@ class RedisRecords:
 
     def release(self, claim: Claim) -> None:
         if lane := self._change("release", claim.id, claim.owner):
-            self._broker.send(claim.id, lane.decode(), recovered=True)
+            self._broker.send([claim.id], lane.decode(), recovered=True)
 
     def sweep(self) -> list[str]:
         """Send a new message for each job whose worker or message was lost, and return their ids."""
         found = self._change("sweep", LEASE_SECONDS, RECOVERED_QUEUE, QUEUES["single"], QUEUES["bulk"])
         for job_id, lane in found:
-            self._broker.send(job_id.decode(), lane.decode(), recovered=True)
+            self._broker.send([job_id.decode()], lane.decode(), recovered=True)
         return [job_id.decode() for job_id, _ in found]
 
     def stats(self) -> Stats:

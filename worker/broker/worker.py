@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 import threading
+import time
 import uuid
 from contextlib import suppress
 from typing import Any
@@ -67,8 +68,11 @@ class Worker:
         app = self._broker.celery
 
         @app.task(name=DELIVER_TASK, shared=False)
-        def deliver(job_id: str, lane: str) -> None:
-            self._deliver(job_id, lane)
+        def deliver(job_ids: list[str], lane: str) -> None:
+            if lane == "bulk":
+                self._deliver_files(job_ids)
+            else:
+                self._runner.deliver(*job_ids)
 
         @app.task(name=JOB_TASK, bind=True, shared=False)
         def job(task: "Task[..., None]", /, *arguments: object, **fields: object) -> None:
@@ -97,17 +101,20 @@ class Worker:
         # This runs in a signal handler, which must not wait for a lock that it may have interrupted.
         threading.Thread(target=self._runner.leave, kwargs={"interrupt": False}, daemon=True).start()
 
-    def _deliver(self, job_id: str, lane: str) -> None:
-        if lane != "bulk":
-            self._runner.deliver(job_id)
-        elif self._bulk_permits.acquire(timeout=_BULK_WAIT_SECONDS):
-            try:
-                self._runner.deliver(job_id)
-            finally:
-                self._bulk_permits.release()
-        else:
-            # Slow files hold every permit. Giving this one back frees the thread to look for single jobs.
-            self._broker.send(job_id, "bulk")
+    def _deliver_files(self, job_ids: list[str]) -> None:
+        if not self._bulk_permits.acquire(timeout=_BULK_WAIT_SECONDS):
+            # Slow files hold every permit. Giving these back frees the thread to look for single jobs.
+            self._broker.send(job_ids, "bulk")
+            return
+        deadline = time.monotonic() + _BULK_WAIT_SECONDS
+        try:
+            for job_id in job_ids:
+                if time.monotonic() < deadline:
+                    self._runner.deliver(job_id)
+                else:
+                    self._broker.send([job_id], "bulk")  # these are slow files, better spread over all workers
+        finally:
+            self._bulk_permits.release()
 
     def _admit(self, task_id: str, payload: object) -> str:
         """Record another producer's job, or why it was refused, and return the record's id."""

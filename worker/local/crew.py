@@ -1,6 +1,7 @@
 """Convert an ingest's files on this machine."""
 
 import queue
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -8,7 +9,7 @@ from contextlib import suppress
 from munseo.tasks.context import Attempt
 from munseo.tasks.ingest.file import FileOutcome, FileTask
 from munseo.tasks.ingest.recipe import Abilities, abilities_of
-from munseo.tasks.ingest.run import PARTING_SECONDS
+from munseo.tasks.ingest.run import GATHERING_SECONDS, PARTING_SECONDS
 from munseo.worker.runner import convert_safely
 from munseo.worker.workshop import Workshop
 
@@ -38,6 +39,7 @@ class LocalCrew:
         outcomes = []
         with suppress(queue.Empty):
             outcomes.append(self._done.get(timeout=seconds))
+            time.sleep(min(seconds, GATHERING_SECONDS))
             while True:
                 outcomes.append(self._done.get_nowait())
         self._room += len(outcomes)
