@@ -1,7 +1,9 @@
 """Markdown: CommonMark with tables, strike-through, footnotes and `$` equations."""
 
+import gc
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any
 
@@ -34,14 +36,28 @@ _EMPTY_COMMENT = re.compile(r"<!--\s*-->\s*")  # the usual way to part two lists
 def read(source: Source) -> Document:
     from munseo.converters.readers.plain import decode
 
-    builder = _Builder(decode(source), whole_file=True)
-    blocks = builder.blocks()
+    with _collector_paused():
+        builder = _Builder(decode(source), whole_file=True)
+        blocks = builder.blocks()
     return Document("markdown", blocks, notes=builder.notes())
 
 
 def parse_markdown(text: str) -> tuple[Block, ...]:
     """Blocks that need no `Document` around them: footnotes stay in place as text, and a picture is its alt text."""
-    return _Builder(text, whole_file=False).blocks()
+    with _collector_paused():
+        return _Builder(text, whole_file=False).blocks()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Every token lives to the end, so collections free nothing, and each takes longer than the last."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _Builder:
