@@ -16,6 +16,11 @@ _STREAMS: dict[str, SourceFormat] = {
     "Book": "xls",
     "PowerPoint Document": "ppt",
 }
+_MAIN_PARTS: dict[str, SourceFormat] = {
+    "word/document.xml": "docx",
+    "xl/workbook.xml": "xlsx",
+    "ppt/presentation.xml": "pptx",
+}
 _FOLDERS: dict[str, SourceFormat] = {"contents/": "hwpx", "word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _DRM = {b"SCDSA": "SoftCamp", b"\x9b DRMONE": "Fasoo", b"<DOCUMENT SAFER": "MarkAny", b"<## NASCA DRM": "NASCA"}
 _OTHERS = {
@@ -86,6 +91,12 @@ def _detect_package(source: Source) -> SourceFormat:
                 is_hwpx = "Contents/content.hpf" in package or "Contents/section0.xml" in package
                 if is_hwpx if source_format == "hwpx" else "[Content_Types].xml" in package:
                     return source_format
+    # A package that lacks its list of parts is still a document, if perhaps a damaged one.
+    for name, source_format in _MAIN_PARTS.items():
+        if name in package:
+            return source_format
+    if "mimetype" in package and package.read("mimetype").startswith(b"application/hwp+zip"):
+        return "hwpx"
     if "content.xml" in package:
         raise UnsupportedFormat(f"The file is an OpenDocument file. {_SUPPORTED}")
     raise UnsupportedFormat(f"The file is a ZIP archive, not a document; unpack it first. {_SUPPORTED}")

@@ -18,6 +18,8 @@ _TRANSITIONAL_R = "{http://schemas.openxmlformats.org/officeDocument/2006/relati
 _STRICT_R = "{http://purl.oclc.org/ooxml/officeDocument/relationships}"
 _STRICT_NAMESPACE = re.compile(rb'(xmlns(?::[^=\s]+)?=")http://purl\.oclc\.org/ooxml/(\w+)/(\w+)"')
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
+# The main part cites entries of these by number, so one that has lost its relationship is still the one meant.
+_CITED_KINDS = ("sharedStrings", "styles", "numbering", "footnotes", "endnotes")
 
 
 class Relationship(NamedTuple):
@@ -88,4 +90,9 @@ class Part:
     def related(self, kind: str) -> list[Part]:
         """The parts that the package holds for one type of relationship."""
         parts = (self.follow(found.id) for found in self.relationships.values() if found.type == kind)
-        return [part for part in parts if part is not None]
+        held = [part for part in parts if part is not None]
+        if not held and kind in _CITED_KINDS:
+            usual = posixpath.join(posixpath.dirname(self.name), f"{kind}.xml")
+            if usual in self.package:
+                return [Part(self.package, usual)]
+        return held

@@ -17,6 +17,8 @@ from munseo.converters.source import Source
 def read(source: Source) -> Document:
     main = Part(source.package, main_part(source.package))
     keys = [relationship_id(slide) for slide in main.root.iterfind("{*}sldIdLst/{*}sldId")]
+    if not keys and any(name.startswith("ppt/slides/slide") for name in source.package.names):
+        source.warn("The file holds slides, but its show lists none of them, so they were not read.")
     deck = _Deck(main, source)
     blocks: list[Block] = []
     unread = 0

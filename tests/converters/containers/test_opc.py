@@ -37,6 +37,15 @@ def test_the_main_part_is_the_one_that_the_package_names():
         main_part(opened({}, {}))
 
 
+def test_a_cited_part_without_a_relationship_is_found_under_its_usual_name():
+    parts = {"word/footnotes.xml": "", "word/comments.xml": "", "word/styles.xml": "", "word/other.xml": ""}
+    main = Part(opened(parts, {"word/document.xml": [("r", "styles", "other.xml")]}), "word/document.xml")
+
+    found = {kind: [part.name for part in main.related(kind)] for kind in ("footnotes", "styles", "comments")}
+
+    assert found == {"footnotes": ["word/footnotes.xml"], "styles": ["word/other.xml"], "comments": []}
+
+
 def test_core_properties_are_read_and_damaged_ones_are_left_out():
     links = {"": [("r", "metadata/core-properties", "core.xml")]}
     core = '<p xmlns:dc="dc"><dc:title> 계획 </dc:title><dc:creator>김</dc:creator></p>'
