@@ -21,6 +21,7 @@ DPI = 300
 MAX_PIXELS = 36_000_000  # A2 at that resolution
 _LATIN, _HANGUL = re.compile("[A-Za-z]"), re.compile("[가-힣]")
 _CERTAIN, _SURE, _NOISE = 90, 70, 35  # Tesseract's confidence, of 100
+_MIN_CONTRAST = 8  # grey levels, of 256
 
 
 class Scanner:
@@ -33,6 +34,9 @@ class Scanner:
     def read(self, image: Image.Image, dpi: float, number: int) -> Page:
         """`image` is greyscale. The result is in points, from its top left corner once it is upright."""
         announce_scanned_page()
+        greys = [grey for grey, count in enumerate(image.histogram()) if count]
+        if greys[-1] - greys[0] < _MIN_CONTRAST:  # in a dark field of one colour, Tesseract imagines letters
+            return Page(number, Box(0, 0, image.width * 72 / dpi, image.height * 72 / dpi), [], [])
         image = ImageOps.autocontrast(image)
         page, confidence = self._read(image, dpi, number)
         if confidence < _SURE and (degrees := self._tesseract.rotation(_file(image), dpi)):

@@ -99,9 +99,10 @@ def test_a_missing_language_is_named(ocr, font):
         read(data, ocr_languages="zzz", **ocr)
 
 
-def test_a_picture_without_text_is_unsupported(ocr):
+@pytest.mark.parametrize("data", [BLANK, saved(Image.new("RGB", (64, 64), "red"), "PNG")], ids=["white", "red"])
+def test_a_picture_without_text_is_unsupported(ocr, data):
     with pytest.raises(UnsupportedFormat, match="found no text"):
-        read(BLANK, **ocr)
+        read(data, **ocr)
 
 
 def test_a_picture_cut_short_is_malformed(ocr):
