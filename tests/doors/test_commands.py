@@ -157,12 +157,12 @@ def test_doctor_shows_what_works_and_fails_on_what_is_broken(commands, redis_url
 
 
 def test_variables_override_the_settings_file(tmp_path):
-    write_files(tmp_path, {"munseo.toml": b'READ_LIMIT = 5\ntimeout_seconds = 9\n[converter]\nmode = "always"\n'})
+    write_files(tmp_path, {"munseo.toml": b"READ_LIMIT = 5\ntimeout_seconds = 9\n[converter]\ntimeout_seconds = 3\n"})
     variables = {"CONFIG": str(tmp_path / "munseo.toml"), "READ_LIMIT": "7", "ROOTS": "/a, s3://b/c", "OCR": "False"}
 
     settings = Settings.load({f"MUNSEO_{name}": value for name, value in variables.items()})
 
-    assert (settings.read_limit, settings.timeout_seconds, settings.converter.mode) == (7, 9, "always")
+    assert (settings.read_limit, settings.timeout_seconds, settings.converter.timeout_seconds) == (7, 9, 3)
     assert (settings.roots, settings.ocr) == (("/a", "s3://b/c"), False)
 
 
