@@ -1,5 +1,6 @@
 """Take a job from its record, do it and record how it ended. Both queues deliver through this."""
 
+import itertools
 import json
 import logging
 import threading
@@ -52,6 +53,7 @@ class Delivery(Attempt):
 class Runner:
     def __init__(self, records: Records, workshop: Workshop, hire: Callable[[Stop], Crew]) -> None:
         self._records, self._workshop, self._hire = records, workshop, hire
+        self._name, self._numbers = uuid.uuid4().hex, itertools.count()
         self._gate = Gate()
         self._changed = threading.Condition()
         self._deliveries: dict[str, Delivery] = {}  # by owner
@@ -63,7 +65,7 @@ class Runner:
 
     def deliver(self, job_id: str) -> None:
         """Does nothing unless the job is queued, so a message may come any number of times."""
-        owner = uuid.uuid4().hex
+        owner = f"{self._name}-{next(self._numbers)}"
         with self._gate.together():
             claim = self._patiently(lambda: self._records.claim(job_id, owner, alone=False))
             if isinstance(claim, Claim):

@@ -33,9 +33,12 @@ def read(source: Source) -> Document:
     if _FENCE.match(text) and text.rstrip().endswith("```"):
         text = _FENCE.sub("", text.rstrip().removesuffix("```"))
     rows: Rows = {}
+    columns: list[int] = []  # shared by all rows, or each cell past the 256th would own its number
     for row, record in enumerate(_records(text, dialect, source)):
         source.budget.spend_nodes(len(record))
-        cells = [Cell(row, column, value) for column, field in enumerate(record) if (value := _value(field))]
+        columns += range(len(columns), len(record))
+        values = zip(columns, map(_value, record), strict=False)
+        cells = [Cell(row, column, value) for column, value in values if value]
         if cells:
             rows[row] = cells
     return Document("csv", tuple(grid_blocks(rows, [], Location())))

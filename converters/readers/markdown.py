@@ -1,15 +1,14 @@
 """Markdown: CommonMark with tables, strike-through, footnotes and `$` equations."""
 
-import gc
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any
 
 from markdown_it.token import Token
 from msgspec.structs import replace
 
+from munseo.converters.collector import collector_paused
 from munseo.converters.model import (
     Block,
     Cell,
@@ -36,7 +35,7 @@ _EMPTY_COMMENT = re.compile(r"<!--\s*-->\s*")  # the usual way to part two lists
 def read(source: Source) -> Document:
     from munseo.converters.readers.plain import decode
 
-    with _collector_paused():
+    with collector_paused():
         builder = _Builder(decode(source), whole_file=True)
         blocks = builder.blocks()
     return Document("markdown", blocks, notes=builder.notes())
@@ -44,20 +43,8 @@ def read(source: Source) -> Document:
 
 def parse_markdown(text: str) -> tuple[Block, ...]:
     """Blocks that need no `Document` around them: footnotes stay in place as text, and a picture is its alt text."""
-    with _collector_paused():
+    with collector_paused():
         return _Builder(text, whole_file=False).blocks()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Every token lives to the end, so collections free nothing, and each takes longer than the last."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class _Builder:

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import NamedTuple
 
+from munseo.converters.collector import collector_paused
 from munseo.converters.model import Document
 from munseo.converters.options import OutputFormat, WriteOptions
 from munseo.converters.writers.outline import OutlineEntry
@@ -26,11 +27,13 @@ WRITERS: dict[OutputFormat, Writer] = {
 _OUTLINED = ("markdown", "text")
 
 
+@collector_paused()
 def render(document: Document, format: OutputFormat, options: WriteOptions) -> str:
     text: str = import_module(f"{__name__}.{WRITERS[format].module}").write(document, options)
     return text
 
 
+@collector_paused()
 def render_with_outline(
     document: Document, format: OutputFormat, options: WriteOptions
 ) -> tuple[str, tuple[OutlineEntry, ...]]:

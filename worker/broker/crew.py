@@ -1,5 +1,6 @@
 """Convert an ingest's files on the Celery workers."""
 
+import itertools
 import logging
 import time
 import uuid
@@ -22,8 +23,8 @@ from munseo.worker.broker.roster import Roster
 
 Result = TypeVar("Result")
 log = logging.getLogger("munseo")
-_FILES_PER_SLOT = 32
-_FILES_PER_MESSAGE = 4
+_FILES_PER_SLOT = 48
+_FILES_PER_MESSAGE = 8
 _REVIEW_SECONDS = 3
 _OUTCOMES = msgspec.json.Decoder(FileOutcome)
 
@@ -32,7 +33,9 @@ class BrokerCrew:
     def __init__(self, broker: Broker, records: RedisRecords, policy: Policy, stop: Stop) -> None:
         self._broker, self._records, self._policy, self._stop = broker, records, policy, stop
         self._roster = Roster(broker)
-        self._replies = f"munseo:replies:{uuid.uuid4().hex}"
+        run = uuid.uuid4().hex
+        self._replies = f"munseo:replies:{run}"
+        self._ids = (f"{run}-{number}" for number in itertools.count())
         self._given: dict[str, FileTask] = {}
         self._slots = sum(member.slots for member in self._roster.members())
         self._reviewed_at = time.monotonic()
@@ -44,10 +47,10 @@ class BrokerCrew:
     def room(self) -> int:
         window = max(self._slots, 1) * _FILES_PER_SLOT
         free = window - len(self._given)
-        return free if free >= window // 4 else 0  # in handfuls, which cost fewer round trips
+        return free if free >= window // 3 else 0  # in handfuls, which cost fewer round trips
 
     def give(self, tasks: Sequence[FileTask]) -> None:
-        fresh = {uuid.uuid4().hex: task for task in tasks}
+        fresh = {next(self._ids): task for task in tasks}
         self._given |= fresh
         self._enqueue(list(fresh))
 

@@ -13,7 +13,7 @@ from munseo.tasks.ingest.run import GATHERING_SECONDS, PARTING_SECONDS
 from munseo.worker.runner import convert_safely
 from munseo.worker.workshop import Workshop
 
-_FILES_PER_THREAD = 16
+_FILES_PER_THREAD = 32
 
 
 class LocalCrew:
