@@ -24,7 +24,7 @@ from tests.support.corpus import HWP
 from tests.support.servers import RedisServer
 
 DOCUMENTS = 2000
-ROUNDS = 3
+ROUNDS = 7
 SMALL_FILE = HWP / "footnotes.hwpx"
 
 

@@ -27,7 +27,6 @@ from munseo.tasks.jobs import IngestJob
 from munseo.tasks.results import FileProblem, IngestResult
 
 PARTING_SECONDS = 3  # how long a run that was stopped waits for storage
-GATHERING_SECONDS = 0.025  # a crew lingers so long after one outcome, since many at once cost little more
 _PROBLEMS_IN_RESULT = 100
 _WAIT_SECONDS = 0.1
 _TASKS = msgspec.msgpack.Decoder(FileTask)

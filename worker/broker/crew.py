@@ -15,7 +15,6 @@ from munseo.tasks.context import Stop
 from munseo.tasks.faults import with_retries
 from munseo.tasks.ingest.file import FileOutcome, FileTask
 from munseo.tasks.ingest.recipe import Abilities, abilities_of
-from munseo.tasks.ingest.run import GATHERING_SECONDS
 from munseo.tasks.policy import Policy
 from munseo.worker.broker.connection import Broker
 from munseo.worker.broker.records import RedisRecords
@@ -25,6 +24,7 @@ Result = TypeVar("Result")
 log = logging.getLogger("munseo")
 _FILES_PER_SLOT = 48
 _FILES_PER_MESSAGE = 8
+_GATHERING_SECONDS = 0.06  # lingered after one reply, since many cost the same round trips
 _REVIEW_SECONDS = 3
 _OUTCOMES = msgspec.json.Decoder(FileOutcome)
 
@@ -84,7 +84,7 @@ class BrokerCrew:
             first = []
             if seconds and (popped := self._broker.redis.blpop([self._replies], seconds)):
                 first.append(popped[1])
-                time.sleep(GATHERING_SECONDS)
+                time.sleep(_GATHERING_SECONDS)
             return [*first, *pipeline.lrange(self._replies, 0, -1).delete(self._replies).execute()[0]]
 
     def _review(self) -> list[str]:

@@ -9,11 +9,12 @@ from contextlib import suppress
 from munseo.tasks.context import Attempt
 from munseo.tasks.ingest.file import FileOutcome, FileTask
 from munseo.tasks.ingest.recipe import Abilities, abilities_of
-from munseo.tasks.ingest.run import GATHERING_SECONDS, PARTING_SECONDS
+from munseo.tasks.ingest.run import PARTING_SECONDS
 from munseo.worker.runner import convert_safely
 from munseo.worker.workshop import Workshop
 
 _FILES_PER_THREAD = 32
+_GATHERING_SECONDS = 0.025  # lingered after one outcome, so that the coordinator wakes less often
 
 
 class LocalCrew:
@@ -39,7 +40,7 @@ class LocalCrew:
         outcomes = []
         with suppress(queue.Empty):
             outcomes.append(self._done.get(timeout=seconds))
-            time.sleep(min(seconds, GATHERING_SECONDS))
+            time.sleep(min(seconds, _GATHERING_SECONDS))
             while True:
                 outcomes.append(self._done.get_nowait())
         self._room += len(outcomes)
