@@ -143,8 +143,9 @@ class S3Server(Server):
         from botocore.config import Config
 
         if not hasattr(self, "_client"):
+            # SeaweedFS may answer 500 while it makes a new bucket's volumes.
             self._client = boto3.Session(ACCESS_KEY, SECRET_KEY, region_name="us-east-1").client(
-                "s3", endpoint_url=self.url, config=Config(retries={"total_max_attempts": 1})
+                "s3", endpoint_url=self.url, config=Config(retries={"mode": "standard", "total_max_attempts": 6})
             )
         return self._client
 
