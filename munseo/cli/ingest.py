@@ -16,6 +16,8 @@ from munseo.tasks.results import Counts, IngestResult
 from munseo.worker.local.crew import LocalCrew
 from munseo.worker.workshop import Workshop
 
+_OUTCOMES = ("converted", "unchanged", "unsupported", "failed")
+
 
 def ingest(arguments: Namespace, settings: Settings) -> int:
     job = ingest_job(arguments, force=arguments.force, passwords=read_passwords(arguments.password_file))
@@ -52,7 +54,7 @@ def ingest_job(arguments: Namespace, **more: object) -> IngestJob:
 
 
 def describe_counts(counts: Counts) -> str:
-    parts = [f"{getattr(counts, name):,} {name}" for name in ("converted", "unchanged", "unsupported", "failed")]
+    parts = [f"{getattr(counts, name):,} {name}" for name in _OUTCOMES]
     gone = f"; {counts.gone:,} gone from the source, outputs kept" if counts.gone else ""
     return f"{counts.total:,} {'file' if counts.total == 1 else 'files'}: {', '.join(parts)}{gone}"
 
@@ -68,7 +70,7 @@ class _ProgressBar(Attempt):
         self._bar.total = progress.get("total", 0)
         if failed := progress.get("failed"):
             self._bar.set_postfix_str(f"{failed} failed", refresh=False)
-        done = sum(progress.get(name, 0) for name in ("converted", "unchanged", "unsupported", "failed"))
+        done = sum(progress.get(name, 0) for name in _OUTCOMES)
         self._bar.update(done - self._bar.n)
 
     def close(self) -> None:

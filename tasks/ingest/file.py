@@ -118,6 +118,8 @@ class _Conversion:
     def __init__(self, task: FileTask, stores: _Stores, context: Context) -> None:
         self._task, self._stores, self._context = task, stores, context
         self._name = task.name
+        previous = task.previous
+        self._recorded = dict.fromkeys((*previous.outputs, *previous.older_outputs) if previous else ())
         self._rendered = Rendered("unknown")
         self._sha256: str | None = None
         self._written: list[str] = []
@@ -159,7 +161,7 @@ class _Conversion:
         if previous and previous.error is None and _making(previous) == _making(line):
             writing = previous.writing | writing
         outputs = dict.fromkeys([*(output_key(self._name, name) for name in writing), *self._written])
-        older = [key for key in self._recorded() if key not in outputs]
+        older = [key for key in self._recorded if key not in outputs]
         empty = [output_key(self._name, name) for name, output in rendered.outputs.items() if not output]
         empty += [key for key in (previous.empty_outputs if previous else ()) if key not in self._written]
         return replace(
@@ -197,10 +199,6 @@ class _Conversion:
         self._rendered = render(call, data, self._context)
         self._sha256 = sha256(data)
 
-    def _recorded(self) -> tuple[str, ...]:
-        previous = self._task.previous
-        return (*previous.outputs, *previous.older_outputs) if previous else ()
-
     def _other_origin(self) -> str | None:
         """Where the recorded outputs came from, if that was a different file of the same name in another folder."""
         previous = self._task.previous
@@ -210,8 +208,8 @@ class _Conversion:
 
     def _store(self, key: str, data: bytes) -> None:
         self._context.attempt.stop.check()
-        other_origin = self._other_origin() if key in self._recorded() else None
-        if self._task.order.forced_by or (key in self._recorded() and not other_origin):
+        other_origin = self._other_origin() if key in self._recorded else None
+        if self._task.order.forced_by or (key in self._recorded and not other_origin):
             self._stores.destination.write(key, data)
         elif not create_or_match(self._stores.destination, key, data):
             whose = (

@@ -3,14 +3,13 @@
 import os
 import select
 import signal
-import sys
 from contextlib import suppress
 
 import msgspec
 
 from munseo.worker.sandbox import bytecode, parser
 from munseo.worker.sandbox.confinement import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, prctl
-from munseo.worker.sandbox.wire import EXIT_OUT_OF_MEMORY, EXIT_SIGNAL_BASE, Setup
+from munseo.worker.sandbox.wire import EXIT_OUT_OF_MEMORY, EXIT_SIGNAL_BASE, RUSAGE_UNIT, Setup
 
 _LAST_WORDS_OF_EXHAUSTION = (b"memory allocation of", b"bad_alloc", b"out of memory", b"memoryerror")
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -47,7 +46,7 @@ def main(setup_json: str, channel: int, lifeline: int, temporary: str) -> None:
     _, status, usage = os.wait4(pid, 0)
     try:
         _end_descendants(pid)
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        peak = usage.ru_maxrss * RUSAGE_UNIT
         code = _exit_code(status, peak > setup.memory_limit * 0.8, scratch)
         bytecode.compile_noted(scratch)
     finally:

@@ -3,7 +3,6 @@
 import gc
 import os
 import resource
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -16,11 +15,10 @@ from munseo.converters.errors import ErrorCode, MunseoError
 from munseo.converters.limits import scanned_page_listeners
 from munseo.worker.sandbox import bytecode
 from munseo.worker.sandbox.confinement import block_network, hide_files, limit_memory
-from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, REPLY_HEADER, SCANNED_PAGE, Setup
+from munseo.worker.sandbox.wire import CALL_HEADER, EXIT_OUT_OF_MEMORY, REPLY_HEADER, RUSAGE_UNIT, SCANNED_PAGE, Setup
 
 CALLS_PER_PROCESS = 900
 _WORN_SHARE = 4  # past this share of its memory, a process could fail a document for what earlier ones left behind
-_RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def serve(setup: Setup, channel: int, scratch: str) -> None:
@@ -59,7 +57,7 @@ def _answer_calls(handle: Callable[[Call, bytes], Reply], channel: int, memory_l
                 return
             call_size, data_size = CALL_HEADER.unpack(header)
             reply = _answer(handle, decoder.decode(incoming.read(call_size)), incoming.read(data_size))
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RUSAGE_UNIT
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RUSAGE_UNIT
             worn = count == CALLS_PER_PROCESS or peak > memory_limit // _WORN_SHARE
             outgoing.write(REPLY_HEADER.pack(len(reply), worn))
             outgoing.write(reply)

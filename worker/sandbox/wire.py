@@ -1,6 +1,7 @@
 """What an owner and its sandbox agree on."""
 
 import struct
+import sys
 
 from msgspec import Struct
 
@@ -9,6 +10,7 @@ REPLY_HEADER = struct.Struct("<Q?")  # size of the reply; whether the process sh
 SCANNED_PAGE = REPLY_HEADER.pack(0, False)  # sent ahead of the reply, as OCR begins each page
 EXIT_OUT_OF_MEMORY = 90
 EXIT_SIGNAL_BASE = 128
+RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes in one of `ru_maxrss`
 
 
 class Setup(Struct, frozen=True, kw_only=True):

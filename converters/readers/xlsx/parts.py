@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from munseo.converters.containers.opc import Part
-from munseo.converters.containers.xml import Element
+from munseo.converters.containers.xml import Element, exhaustion_as_memory_error
 from munseo.converters.readers.sheets.sheet import clean_text
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -26,18 +26,13 @@ def stream_elements(part: Part, *names: str) -> Iterator[Element]:
             remove_pis=True,
             collect_ids=False,
         )
-        try:
+        with exhaustion_as_memory_error():
             for _, element in events:
                 budget.spend_nodes(1 + len(element))
                 yield element
                 element.clear()
                 if (previous := element.getprevious()) is not None and (parent := element.getparent()) is not None:
                     parent.remove(previous)
-        except etree.XMLSyntaxError as error:
-            # libxml2 reports exhausted memory as a syntax error.
-            if error.code == etree.ErrorTypes.ERR_NO_MEMORY or "unknown error" in str(error):
-                raise MemoryError from error
-            raise
 
 
 def unescape(text: str) -> str:
